@@ -1,0 +1,3 @@
+from . import tasks as tasks
+from ._core.errors import ConjunctError as ConjunctError
+from .tasks.task import Task as Task

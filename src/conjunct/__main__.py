@@ -1,0 +1,5 @@
+"""``python -m conjunct`` is the command line."""
+
+from conjunct.cli.app import main
+
+main()

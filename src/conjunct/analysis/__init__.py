@@ -1,0 +1,1 @@
+"""Analyses, each a function from inputs to a result."""

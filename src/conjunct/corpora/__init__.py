@@ -1,0 +1,1 @@
+"""Corpora: streams of parsed sentences."""

@@ -1,0 +1,1 @@
+"""The Constituent Tree Network and its baselines (Mao, Huebner & Willits)."""

@@ -1,0 +1,1 @@
+"""The kernel theory of compositional generalization (Lippl & Stachenfeld)."""

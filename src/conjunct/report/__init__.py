@@ -1,0 +1,1 @@
+"""A result as terminal text, a figure or an HTML page."""

@@ -1,0 +1,1 @@
+"""Run a grid of jobs, locally or on Dask, and resume it."""

@@ -1,0 +1,1 @@
+"""Tasks: components, a target and a split."""

@@ -1,13 +1,14 @@
 """One type for built-in tasks and users' tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from conjunct._core.types import BoolArray, FloatArray, IntArray
+from conjunct.tasks.columns import as_frame
 
 TargetType: TypeAlias = Literal["number", "class"]
 
@@ -68,6 +69,58 @@ class Task:
     symmetric: tuple[str, str] | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_frame(
+        frame: Any,
+        *,
+        components: Sequence[str] | None = None,
+        letters: str | None = None,
+        target: str | None = None,
+        target_type: TargetType | None = None,
+        split: Any = None,
+        test_value: object = None,
+        test: Any = None,
+        train_rows: int | None = None,
+        unmeasured: bool = False,
+        symmetric: Sequence[str] | None = None,
+        excluded_classes: Sequence[str] = (),
+        name: str | None = None,
+    ) -> "Task":
+        """Make a task of a pandas or polars DataFrame, which is not changed.
+
+        Give one of ``components`` and ``letters``, and one of ``split``, ``test``,
+        ``train_rows`` and ``unmeasured``. Training rows with no target are left out and counted.
+
+        Args:
+            frame: One row a measurement.
+            components: The columns that hold items.
+            letters: A column in which each position that varies is a component.
+            target: The column to predict, or ``None`` for an experiment not yet run.
+            target_type: By default, numbers with more than two values are numbers.
+            split: A column that says train or test, or booleans that are true for test rows.
+            test_value: The value that marks test rows in the ``split`` column.
+            test: A second frame, of test rows, which needs no target.
+            train_rows: How many rows train, from the top. The rest test.
+            unmeasured: Test on every combination of the table's items that has no target.
+            symmetric: Two components that share their items and whose order means nothing.
+            excluded_classes: Classes that are trained on but are never an answer.
+            name: What to call the task in summaries.
+        """
+        from conjunct.tasks.tabular import Layout, assemble, divide  # It builds on this module.
+
+        frame = as_frame(frame)
+        layout = Layout.of(frame, components, letters, target)
+        test = None if test is None else layout.align(as_frame(test))
+        return assemble(
+            [frame] if test is None else [frame, test],
+            layout,
+            divide(frame, split, test_value, test, train_rows, unmeasured),
+            target_type=target_type,
+            symmetric=symmetric,
+            excluded_classes=excluded_classes,
+            name=name,
+        )
 
     @property
     def target_type(self) -> TargetType | None:

@@ -86,8 +86,10 @@ def factorize(column: "pd.Series[Any]") -> tuple[IntArray, list[str]]:
     """A column as codes, shape (n_rows,), into its distinct items in order of first appearance."""
     if column.dtype == object:  # Cells of mixed types: True equals 1, and a list has no hash.
         column = column.map(as_text)
-    codes, cells = pd.factorize(column, use_na_sentinel=False)
-    merged, items = pd.factorize(np.array([as_text(cell) for cell in cells.to_numpy(object)], "O"))
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    is_float = pd.api.types.is_float_dtype(column)  # As Python floats, float32's would grow digits.
+    cells = distinct.to_numpy(None if is_float else object)
+    merged, items = pd.factorize(np.array([as_text(cell) for cell in cells], object))
     return merged[codes], list(items)
 
 
@@ -102,8 +104,7 @@ def encode(*columns: "pd.Series[Any]") -> tuple[list[IntArray], tuple[str, ...]]
     parts = [factorize(column) for column in columns]
     items = natural_order({item for _, own in parts for item in own})
     position = {item: index for index, item in enumerate(items)}
-    codes = [np.array([position[item] for item in own], np.intp)[codes] for codes, own in parts]
-    return codes, items
+    return [np.array([position[i] for i in own], int)[codes] for codes, own in parts], items
 
 
 def natural_order(items: Iterable[str]) -> tuple[str, ...]:
@@ -130,13 +131,13 @@ def loosely(item: str) -> str | float:
     return fold(item) if value is None else value
 
 
-def rows_with(frame: pd.DataFrame, column: str, value: object) -> BoolArray:
-    """Which rows hold a value: as it is spelt or, failing that, in another spelling."""
+def rows_with(frame: pd.DataFrame, column: str, value: object, *, exact: bool = True) -> BoolArray:
+    """Which rows hold a value, in any spelling or, if ``exact``, in this one if any row has it."""
     column = find_column(frame, column)
     codes, items = factorize(frame[column])
     wanted = as_text(value)
     found = [item == wanted for item in items]
-    if not any(found):
+    if not (exact and any(found)):
         found = [loosely(item) == loosely(wanted) for item in items]
     if not any(found):
         raise InputError(

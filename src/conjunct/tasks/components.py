@@ -76,13 +76,17 @@ def read_components(
     return Components(tuple(names), tuple(items[name] for name in names), tuple(codes))
 
 
+def find_component(names: Sequence[str], name: str) -> str:
+    """A component as ``names`` spells it, or an error with the nearest one."""
+    found = [name] if name in names else [known for known in names if fold(known) == fold(name)]
+    if not found:
+        raise InputError(f"{name!r} is not a component. {hint(name, names)}")
+    return found[0]
+
+
 def symmetric_pair(names: Sequence[str], symmetric: Sequence[str]) -> tuple[str, str]:
     """The two components whose order means nothing, as ``names`` spells them."""
-    spelt = {fold(name): name for name in names}
-    for name in symmetric:
-        if name not in names and fold(name) not in spelt:
-            raise InputError(f"--symmetric: {name!r} is not a component. {hint(name, names)}")
-    pair = [name if name in names else spelt[fold(name)] for name in symmetric]
+    pair = [find_component(names, name) for name in symmetric]
     if len(pair) != 2 or pair[0] == pair[1]:
         raise InputError(f"--symmetric takes two different components, but got {quoted(pair)}.")
     return pair[0], pair[1]

@@ -45,7 +45,8 @@ def by_column(frame: pd.DataFrame, column: str, test_value: object = None) -> Di
     codes, labels = factorize(frame[column])
     roles = np.array([_ROLES.get(label.casefold(), "other") for label in labels], object)[codes]
     if test_value is not None:
-        is_test = rows_with(frame, column, test_value)
+        is_test = rows_with(frame, column, test_value, exact=False)
+        is_test |= roles == SPLIT_WORDS.get(str(test_value).casefold())
         roles[roles == "test"] = "other split"
         roles[is_test] = "test"
         roles[roles == "other"] = "other split" if (roles == "train").any() else "train"

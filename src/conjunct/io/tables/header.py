@@ -58,7 +58,8 @@ class _Sample:
         if not numbers.any():
             return bool(fits[self.filled[row]].all())
         has_numbers = fits[numbers].any() and not self.word[row, numbers].any()
-        return bool(has_numbers and (fits[items].any() or not items.any()))
+        under_names = row > 0 and self.word[row - 1].mean() > 0.5
+        return bool(has_numbers and (fits[items].any() or not items.any() or under_names))
 
     def is_second_header(self, row: int) -> bool:
         """Whether a row is like none of those below, in columns where rows are alike."""
@@ -198,7 +199,7 @@ def _footer(body: pd.DataFrame, widths: "pd.Series[int]") -> list[int]:
 def _has_row_names(body: pd.DataFrame, widths: "pd.Series[int]", width: int) -> bool:
     """Whether this is a table as R writes it, with no name over its first column."""
     one_longer = len(body) > 1 and (widths[body.index] == width + 1).all()
-    return bool(one_longer and body.columns[-1] == width + 1 and body.iloc[:, 0].is_unique)
+    return bool(one_longer and body.columns.max() == width + 1 and body.iloc[:, 0].is_unique)
 
 
 def _check_widths(

@@ -46,6 +46,7 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes . or , but got {decimal!r}.")
     name = display_name(path)
+    notes: list[str] = []
     with open_bytes(path) as raw:
         is_book = is_workbook(raw)
         if sheet is not None and not is_book:
@@ -53,7 +54,7 @@ def read_table(
         if peek(raw, 5) == b"PAR1\x15":
             if header_row is not None or columns:
                 raise InputError(f"{name} names its own columns: drop --header-row and --columns.")
-            frame, notes = _read_parquet(raw, name), []
+            frame = _read_parquet(raw, name)
         else:
             if is_book:
                 grid = read_workbook(raw, name, sheet)

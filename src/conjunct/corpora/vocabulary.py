@@ -1,0 +1,71 @@
+"""The words of a corpus, numbered as they are met."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from conjunct._core.types import IntArray
+
+DROPPED = -1
+"""In place of a word's number: the token is left out."""
+
+# A form that is left out this many times for each time it is kept counts as a function word.
+_OVERWHELMINGLY = 100
+
+
+def spelling(text: str, *, lowercase: bool) -> str:
+    """The one way that a word is written: composed accents, and single spaces within it only."""
+    word = unicodedata.normalize("NFC", " ".join(text.split()))
+    return word.lower() if lowercase else word
+
+
+class Numbering(dict[str, int]):
+    """Gives each string the next number when it is first looked up."""
+
+    def __missing__(self, text: str) -> int:
+        number = self[text] = len(self)
+        return number
+
+    def numbers(self, texts: Iterable[str]) -> IntArray:
+        """The number of each text."""
+        return np.fromiter(map(self.__getitem__, texts), np.int32)
+
+
+class Vocabulary:
+    """The strings met so far in one pass over a corpus, and the words that each form became."""
+
+    def __init__(self, *, lowercase: bool) -> None:
+        self.strings = Numbering()
+        self._lowercase = lowercase
+        self._by_text: dict[str, int] = {}
+        self._changes: Counter[int] = Counter()
+
+    def numbers(self, texts: list[str]) -> IntArray:
+        """The number of each text's spelling; ``DROPPED`` for a blank one."""
+        for text in texts:
+            if text not in self._by_text:
+                word = spelling(text, lowercase=self._lowercase)
+                self._by_text[text] = self.strings[word] if word else DROPPED
+        return np.fromiter(map(self._by_text.__getitem__, texts), np.int32, len(texts))
+
+    def record(self, forms: IntArray, words: IntArray) -> None:
+        """Count the tokens whose form became another word, or was dropped."""
+        changed = (forms != words) & (forms != DROPPED)
+        keys = forms[changed].astype(np.int64) << 32 | (words[changed] + 1)
+        distinct, counts = np.unique(keys, return_counts=True)
+        self._changes.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+
+    def aliases(self, counts: IntArray) -> dict[int, int]:
+        """The word that each form most often became, or ``DROPPED`` for one that is left out.
+
+        ``counts`` says how often each string is itself a word. A form that is mostly that is absent.
+        """
+        strings = [*self.strings, ""]
+        changes = [(key >> 32, (key & 0xFFFFFFFF) - 1, n) for key, n in self._changes.items()]
+        return {
+            form: word
+            for form, word, n in sorted(changes, key=lambda c: (c[2], strings[c[1]]))
+            if n > counts[form] * (_OVERWHELMINGLY if word == DROPPED else 1)
+        }

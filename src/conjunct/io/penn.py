@@ -1,0 +1,138 @@
+"""Tell labels from words in bracketed trees, and read Penn labels as tags and roles."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from conjunct._core.errors import InputError
+from conjunct._core.types import BoolArray, IntArray
+from conjunct.corpora.binarize import HEAD, OBJECT, OTHER, SUBJECT
+from conjunct.corpora.parse import Parse, Tokens
+from conjunct.corpora.tags import AUX, NOUN, PROPN, UNTAGGED, VERB, tag_position
+from conjunct.io.brackets import Forest, scan_brackets, unescape
+
+_ANY, _VP, _NP, _ADJUNCT_NP, _SUBJECT, _TRACE = range(6)
+_ADJUNCTS = {"ADV", "DIR", "EXT", "LOC", "MNR", "TMP", "VOC"}
+_CAPITALS = re.compile(r"[^a-z\x80-\U0010ffff]+(?:[-=\[#^].*)?")
+# So many brackets do not all have the shape of labelled ones by chance.
+_ENOUGH_TO_DOUBT = 30
+
+
+def parse_brackets(pieces: Iterable[bytes], *, labelled: bool | None) -> Iterator[Parse]:
+    """Parse bracketed UTF-8 text. With ``labelled=None``, the first trees decide that."""
+    for forest in scan_brackets(pieces):
+        if labelled is None and forest.texts:
+            labelled = _is_labelled(forest)
+        yield _labelled_parse(forest) if labelled else _plain_parse(forest)
+
+
+def _openers(forest: Forest) -> IntArray:
+    """The brackets whose first child is an atom, which is then the next node."""
+    follows = forest.parents[1:] == np.arange(len(forest.parents) - 1)
+    return np.flatnonzero(follows & (forest.atoms[1:] >= 0))
+
+
+def _is_labelled(forest: Forest) -> bool:
+    """Whether brackets open with labels: ``(NN pepper)`` does, ``(preserve pepper)`` does not."""
+    openers = _openers(forest)
+    inner = (forest.atoms < 0) & (forest.parents >= 0)
+    if np.count_nonzero(inner[openers]) < 0.99 * np.count_nonzero(inner):
+        return False
+    counts = np.bincount(forest.atoms[openers + 1])
+    uses = {forest.texts[atom]: counts[atom] for atom in np.flatnonzero(counts).tolist()}
+    capitals = sum(count for text, count in uses.items() if _CAPITALS.fullmatch(text))
+    if capitals > 0.9 * len(openers):
+        return True
+
+    size = len(forest.parents)
+    brackets = np.bincount(forest.parents[inner], minlength=size)[openers]
+    atoms = np.bincount(forest.parents[forest.atoms >= 0], minlength=size)[openers]
+    if (atoms != np.where(brackets, 1, 2)).any() or not (brackets > 1).any():
+        return False
+    if capitals > 0.5 * len(openers) or {"np", "vp"} & uses.keys():
+        return True
+    if len(openers) > _ENOUGH_TO_DOUBT:
+        raise InputError(
+            f"{max(uses, key=uses.__getitem__)!r} could be a label or a word. "
+            "Say which with --format penn or --format plain."
+        )
+    return False
+
+
+def _plain_parse(forest: Forest) -> Parse:
+    leaves = np.flatnonzero(forest.atoms >= 0)
+    roles = np.full(len(forest.parents), OTHER, np.uint8)
+    return _parse(forest, leaves, np.full(len(leaves), UNTAGGED, np.uint8), roles)
+
+
+def _labelled_parse(forest: Forest) -> Parse:
+    parents, size = forest.parents, len(forest.parents)
+    openers = _openers(forest)
+    labels = forest.atoms[openers + 1]
+    distinct = np.flatnonzero(np.bincount(labels))
+    meanings = np.zeros((len(forest.texts), 2), np.uint8)
+    for label in distinct.tolist():
+        meanings[label] = _meaning(forest.texts[label])
+    # One entry more than there are nodes, for the parent -1 to find.
+    tags, kinds = np.zeros(size + 1, np.uint8), np.zeros(size + 1, np.uint8)
+    tags[openers], kinds[openers] = meanings[labels].T
+
+    above_vp = np.zeros(size + 1, bool)
+    above_vp[parents[kinds[:-1] == _VP]] = True
+    verbs = np.flatnonzero(tags == VERB)
+    tags[verbs[above_vp[parents[verbs]] & (parents[verbs] >= 0)]] = AUX
+
+    is_word = forest.atoms >= 0
+    is_word[openers + 1] = False
+    leaves = np.flatnonzero(is_word)
+    leaves = leaves[kinds[parents[leaves]] != _TRACE]
+    return _parse(forest, leaves, tags[parents[leaves]], _roles(parents, tags[:-1], kinds))
+
+
+@lru_cache(maxsize=4096)
+def _meaning(label: str) -> tuple[int, int]:
+    """A label's part of speech and its kind of phrase. ``NP-SBJ-1`` has function tags."""
+    if label.startswith("-"):
+        return tag_position(label), _TRACE if label.upper() == "-NONE-" else _ANY
+    stem, *functions = re.split("[-=]", label.upper())
+    if "SBJ" in functions:
+        return tag_position(stem), _SUBJECT
+    if stem == "NP":
+        return UNTAGGED, _ADJUNCT_NP if _ADJUNCTS.intersection(functions) else _NP
+    return tag_position(stem), _VP if stem == "VP" else _ANY
+
+
+def _roles(parents: IntArray, tags: IntArray, kinds: IntArray) -> IntArray:
+    """A noun phrase's head is its last noun; any other's is its first verb or verb phrase.
+
+    The object is the last noun phrase that is in a verb phrase or follows a verb.
+    """
+
+    def last_siblings(among: BoolArray) -> IntArray:
+        nodes = np.flatnonzero(among)
+        last = np.full(len(kinds), -1)
+        np.maximum.at(last, parents[nodes], nodes)
+        return nodes[last[parents[nodes]] == nodes]
+
+    around, kinds_of_nodes = kinds[parents], kinds[:-1]
+    in_np = (around == _NP) | (around == _ADJUNCT_NP) | (around == _SUBJECT)
+    verbs = np.flatnonzero(tags == VERB)
+    first_verb = np.full(len(kinds), len(kinds))
+    np.minimum.at(first_verb, parents[verbs], verbs)
+    governed = (around == _VP) | (first_verb[parents] < np.arange(len(parents)))
+
+    roles = np.full(len(parents), OTHER, np.uint8)
+    roles[last_siblings((kinds_of_nodes == _NP) & governed & ~in_np)] = OBJECT
+    roles[kinds_of_nodes == _SUBJECT] = SUBJECT
+    roles[((tags == VERB) | (tags == AUX) | (kinds_of_nodes == _VP)) & ~in_np] = HEAD
+    roles[last_siblings(((tags == NOUN) | (tags == PROPN)) & in_np)] = HEAD
+    return roles
+
+
+def _parse(forest: Forest, leaves: IntArray, tags: IntArray, roles: IntArray) -> Parse:
+    sentences = np.searchsorted(np.flatnonzero(forest.parents < 0), leaves) - 1
+    forms = forest.atoms[leaves]
+    tokens = Tokens([unescape(text) for text in forest.texts], forms, forms, tags, sentences)
+    return Parse(tokens, leaves, forest.parents, roles, broken=forest.broken)

@@ -1,0 +1,123 @@
+"""The conjunction index: which conjunction each row has on each term."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from conjunct._core.errors import LimitError
+from conjunct._core.types import FloatArray, IntArray
+
+MAX_ENTRIES = 1 << 27
+"""The most rows × terms in an index: 512 MB."""
+
+
+class _Numbering:
+    """Numbers the distinct keys below ``bound`` in sorted order, and finds keys again."""
+
+    def __init__(self, keys: IntArray, bound: int) -> None:
+        self._table: IntArray | None = None
+        if bound <= 32 * len(keys) + 1024:
+            present = np.zeros(bound, dtype=bool)
+            present[keys] = True
+            self.keys: IntArray = np.flatnonzero(present)
+            self._table = np.full(bound + 1, -1, dtype=np.int32)
+            self._table[self.keys] = np.arange(len(self.keys))
+        else:
+            self.keys = np.unique(keys)
+
+    def find(self, keys: IntArray) -> IntArray:
+        """Each key's number, or -1 for one not known. The key -1 is never known."""
+        if self._table is not None:
+            return self._table[keys]
+        if not len(self.keys):
+            return np.full(len(keys), -1)
+        found = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[found] == keys, found, -1)
+
+
+def distinct(codes: IntArray) -> tuple[IntArray, IntArray]:
+    """One row of each distinct combination, by position, and each row's place among those."""
+    group: IntArray = np.zeros(len(codes), dtype=np.int64)
+    n_groups = 1
+    for column in codes.T:
+        n_items = int(column.max(initial=0)) + 2  # Room for -1, an unknown item.
+        keys = group.astype(np.int64) * n_items + (column + 1)
+        numbering = _Numbering(keys, n_groups * n_items)
+        group, n_groups = numbering.find(keys), len(numbering.keys)
+    first = np.zeros(n_groups if len(codes) else 0, dtype=np.intp)
+    first[group[::-1]] = np.arange(len(codes))[::-1]
+    return first, group
+
+
+def group_sums(group: IntArray, values: FloatArray, n_groups: int) -> FloatArray:
+    """The sums of the rows of ``values`` by group, shape (n_groups, n_columns)."""
+    return np.stack([np.bincount(group, column, n_groups) for column in values.T], axis=1)
+
+
+class ConjunctionIndex:
+    """Numbers the conjunctions that some rows have on some terms.
+
+    Attributes:
+        terms: The terms, as masks.
+        ids: Shape (n_terms, n_rows). Each row's conjunction, counted from 0 within its term.
+        sizes: The number of conjunctions of each term.
+    """
+
+    def __init__(self, codes: IntArray, terms: Sequence[int]) -> None:
+        check_size(len(codes), len(terms))
+        self.terms = list(terms)
+        self._n_items = codes.max(axis=0, initial=0).astype(np.int64) + 1
+        self._numberings: dict[int, _Numbering] = {}
+        self.ids = self.locate(codes)
+        self.sizes = self.ids.max(axis=1, initial=-1).astype(np.int64) + 1
+
+    def locate(self, codes: IntArray) -> IntArray:
+        """``ids`` for any rows, with -1 for a conjunction that the indexed rows do not have."""
+        columns = np.ascontiguousarray(np.where(codes < self._n_items, codes, -1).T)
+        unknown_items = bool((columns < 0).any())
+        found: dict[int, IntArray] = {0: np.zeros(len(codes), dtype=np.int32)}
+        ids = np.empty((len(self.terms), len(codes)), dtype=np.int32)
+
+        def ids_on(mask: int) -> IntArray:
+            """A conjunction is its last item, and the conjunction of those before."""
+            if mask in found:
+                return found[mask]
+            last = mask.bit_length() - 1
+            rest = mask ^ (1 << last)
+            keys = ids_on(rest) * self._n_items[last] + columns[last]
+            np.maximum(keys, -1, out=keys)
+            if unknown_items:
+                keys[columns[last] < 0] = -1
+            if mask not in self._numberings:  # The first rows to be located are those indexed.
+                n_rest = len(self._numberings[rest].keys) if rest else 1
+                self._numberings[mask] = _Numbering(keys, n_rest * int(self._n_items[last]))
+            return self._numberings[mask].find(keys)
+
+        for row, mask in zip(ids, self.terms, strict=True):
+            row[:] = ids_on(mask)
+            found[mask] = row
+        return ids
+
+    @cached_property
+    def offsets(self) -> IntArray:
+        """Where each term's conjunctions start when all are counted in one run, then the total."""
+        return np.concatenate([[0], np.cumsum(self.sizes)])
+
+    def design(self, ids: IntArray) -> sparse.csr_array:
+        """Z, shape (n_rows, n_conjunctions): 1 where a located row has a conjunction."""
+        known = ids.T >= 0
+        columns = (ids.T + self.offsets[:-1].astype(np.int32))[known]
+        starts = np.concatenate([[0], np.cumsum(known.sum(axis=1))]).astype(np.int32)
+        shape = (ids.shape[1], int(self.offsets[-1]))
+        return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=shape)
+
+
+def check_size(n_rows: int, n_terms: int) -> None:
+    """Refuse an index that would be too large."""
+    if n_rows * n_terms > MAX_ENTRIES:
+        raise LimitError(
+            f"{n_rows:,} rows × {n_terms:,} terms is past the limit of {MAX_ENTRIES:,}. "
+            "Use fewer components or fewer rows."
+        )

@@ -1,0 +1,32 @@
+"""Conjunctions that the user names, as codes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from conjunct._core.errors import InputError, hint, quoted, require_choice
+from conjunct._core.types import IntArray
+from conjunct.tasks.columns import as_text
+from conjunct.tasks.task import Task
+
+
+def conjunction_codes(task: Task, conjunction: Mapping[str, object]) -> dict[int, int]:
+    """{component: item} as {the component's position: the item's code}."""
+    codes = {}
+    for component, value in conjunction.items():
+        require_choice("component", component, task.components)
+        position, item = task.components.index(component), as_text(value)
+        items = task.items[position]
+        if item not in items:
+            raise InputError(f"{component!r} has no item {item!r}. {hint(item, items)}")
+        codes[position] = items.index(item)
+    return codes
+
+
+def combination_codes(task: Task, combination: Mapping[str, object]) -> IntArray:
+    """An item for every component, as one row of codes."""
+    codes = conjunction_codes(task, combination)
+    missing = [name for name in task.components if name not in combination]
+    if missing:
+        raise InputError(f"the combination has no item for {quoted(missing)}.")
+    return np.array([codes[position] for position in range(len(task.components))])

@@ -50,7 +50,7 @@ def run_jobs(
 
 def gather_tables(jobs: Iterable[Job], outcomes: Mapping[str, Outcome]) -> dict[str, pd.DataFrame]:
     """Stack the tables of one name in the order of the jobs, after each job's settings."""
-    rows = defaultdict(list)
+    rows: dict[str, list[dict[str, object]]] = defaultdict(list)
     for job in jobs:
         lead = {**job.labels, **job.identity["settings"]}
         for name, columns in outcomes[job.key].tables.items():

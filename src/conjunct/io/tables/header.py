@@ -199,7 +199,7 @@ def _footer(body: pd.DataFrame, widths: "pd.Series[int]") -> list[int]:
 def _has_row_names(body: pd.DataFrame, widths: "pd.Series[int]", width: int) -> bool:
     """Whether this is a table as R writes it, with no name over its first column."""
     one_longer = len(body) > 1 and (widths[body.index] == width + 1).all()
-    return bool(one_longer and body.columns.max() == width + 1 and body.iloc[:, 0].is_unique)
+    return bool(one_longer and width + 1 in body.columns and body.iloc[:, 0].is_unique)
 
 
 def _check_widths(

@@ -42,7 +42,9 @@ def _events(tokens: Tokens, heads: IntArray, relations: IntArray, names: Sequenc
     """Each verb that has a noun for its object or its instrument, which follows English "with"."""
 
     def related(*wanted: str) -> BoolArray:
-        return np.array([name in wanted for name in names], bool)[relations] & (heads >= 0)
+        return np.asarray(
+            np.array([name in wanted for name in names], bool)[relations] & (heads >= 0)
+        )
 
     def dependent(among: BoolArray) -> IntArray:
         """For each token, one of its dependents from among these, or -1."""

@@ -60,7 +60,7 @@ class Vocabulary:
     def aliases(self, counts: IntArray) -> dict[int, int]:
         """The word that each form most often became, or ``DROPPED`` for one that is left out.
 
-        ``counts`` says how often each string is itself a word. A form that is mostly that is absent.
+        A form is absent if it is more often a word itself, which ``counts`` says of each string.
         """
         strings = [*self.strings, ""]
         changes = [(key >> 32, (key & 0xFFFFFFFF) - 1, n) for key, n in self._changes.items()]

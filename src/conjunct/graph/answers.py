@@ -39,6 +39,24 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Relatedness(Result):
+    """The activation that reaches one word from another: 0 if no path joins them."""
+
+    source: str
+    target: str
+    method: str
+    score: float
+    log_score: float
+    reachable: bool
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row."""
+        import pandas as pd
+
+        return pd.DataFrame([asdict(self)])
+
+
+@dataclass(frozen=True)
 class Path:
     """A walk from a word of the phrase to a candidate.
 

@@ -12,9 +12,8 @@ import numpy as np
 
 from conjunct._core.compile import compiled
 from conjunct._core.errors import InputError, LimitError
-from conjunct._core.types import IntArray, Progress
+from conjunct._core.types import IntArray
 from conjunct.corpora.batch import Batch, offsets
-from conjunct.corpora.corpus import Corpus
 from conjunct.corpora.options import CorpusOptions
 from conjunct.corpora.tags import TAGS
 from conjunct.corpora.vocabulary import DROPPED
@@ -43,13 +42,12 @@ class Counts:
     occurrences: Occurrences
 
 
-def count_corpus(corpus: Corpus, progress: Progress) -> Counts:
-    """Count a corpus in one pass."""
-    batch = corpus.gather(progress)
+def count_batch(batch: Batch, options: CorpusOptions) -> Counts:
+    """Count sentences that were read with these options."""
     if not len(batch.tokens):
         cause = f" The first broken one: {batch.skipped[0]}" if batch.skipped else ""
         raise InputError(f"the corpus has no sentence with a word to keep.{cause}")
-    lexicon, numbers = _lexicon(batch, corpus.options)
+    lexicon, numbers = _lexicon(batch, options)
     n_words, tokens, lengths = len(lexicon.words), numbers[batch.tokens], batch.lengths
     phrases, times_seen, roots = _merge_subtrees(batch.steps, numbers, n_words)
     occurrences = _occurrences(tokens, lengths[lengths > 0], roots)

@@ -9,14 +9,11 @@ from conjunct._core.errors import InputError
 from conjunct._core.ranking import Ranker
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
 from conjunct.corpora.corpus import Corpus
-from conjunct.graph.answers import Candidate, Inference, NetworkSummary, Path
-from conjunct.graph.counts import Counts, count_corpus
+from conjunct.graph.answers import Candidate, Inference, NetworkSummary, Path, Relatedness
+from conjunct.graph.counts import Counts, count_batch
 from conjunct.graph.paths import strongest_paths
-from conjunct.graph.scoring import PAPER, Method, Scorer, Spreading
+from conjunct.graph.scoring import PAPER, Method, Scorer, Spreading, with_ties
 from conjunct.graph.spreading import between
-
-# Log scores that agree to this many decimals tie, and go in alphabetical order.
-_TIE_DECIMALS = 10
 
 
 class SemanticNetwork:
@@ -32,7 +29,7 @@ class SemanticNetwork:
     @classmethod
     def from_corpus(cls, corpus: Corpus, *, progress: Progress = no_progress) -> "SemanticNetwork":
         """Join a corpus's trees at their shared nodes. Progress is counted in sentences."""
-        return cls(count_corpus(corpus, progress))
+        return cls(count_batch(corpus.gather(progress), corpus.options))
 
     def __repr__(self) -> str:
         size = self.summary()
@@ -68,13 +65,13 @@ class SemanticNetwork:
         """One score a candidate: ``-inf`` if it is unknown, unreachable or in the phrase."""
         return self.ranker().log_scores(phrase, candidates)
 
-    def relatedness(
+    def relate(
         self, source: str, target: str, *, method: Method = "ctn", spreading: Spreading = PAPER
-    ) -> float:
-        """The activation that reaches one word from another: 0 if no path joins them."""
-        return math.exp(
-            self.log_relatedness([(source, target)], method=method, spreading=spreading)[0]
-        )
+    ) -> Relatedness:
+        """The activation that reaches one word from another. The reverse usually differs."""
+        log = float(self.log_relatedness([(source, target)], method=method, spreading=spreading)[0])
+        source, target = (self.words[self.counts.lexicon.require(t)] for t in (source, target))
+        return Relatedness(source, target, method, math.exp(log), log, log > -math.inf)
 
     def log_relatedness(
         self,
@@ -84,7 +81,7 @@ class SemanticNetwork:
         spreading: Spreading = PAPER,
         threads: int | None = None,
     ) -> FloatArray:
-        """The log of ``relatedness`` for many (source, target) pairs, by default on every core."""
+        """The log relatedness of many (source, target) pairs, by default on every core."""
         require = self.counts.lexicon.require
         words = np.array([(require(s), require(t)) for s, t in pairs], np.int64).reshape(-1, 2)
         scorer = Scorer(self.counts, method, spreading)
@@ -121,7 +118,7 @@ class SemanticNetwork:
         words = self._phrase(phrase, notes)
         choices = self._candidates(candidates, pos, words, notes)
         logs = scorer.score(words, choices, threads)
-        order = np.argsort(-logs.round(_TIE_DECIMALS), kind="stable")[:top]
+        order = np.argsort(-with_ties(logs), kind="stable")[:top]
         ranking = tuple(
             Candidate(self.words[word], math.exp(min(log, 700)), log, log > -math.inf)
             for word, log in zip(choices[order].tolist(), logs[order].tolist(), strict=True)

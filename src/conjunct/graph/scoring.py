@@ -51,6 +51,11 @@ class Spreading:
 PAPER = Spreading()
 
 
+def with_ties(log_scores: FloatArray) -> FloatArray:
+    """Log scores rounded, so that those which differ only by the order of a sum are equal."""
+    return log_scores.round(10)
+
+
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """One method on one network. It is a ``Ranker``, and also takes words by their numbers.

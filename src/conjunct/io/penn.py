@@ -114,7 +114,7 @@ def _roles(parents: IntArray, tags: IntArray, kinds: IntArray) -> IntArray:
         nodes = np.flatnonzero(among)
         last = np.full(len(kinds), -1)
         np.maximum.at(last, parents[nodes], nodes)
-        return nodes[last[parents[nodes]] == nodes]
+        return last[last >= 0]
 
     around, kinds_of_nodes = kinds[parents], kinds[:-1]
     in_np = (around == _NP) | (around == _ADJUNCT_NP) | (around == _SUBJECT)

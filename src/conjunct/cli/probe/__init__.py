@@ -1,0 +1,14 @@
+"""``conjunct probe``: a representation's geometry, or the additivity of responses."""
+
+import typer
+
+from conjunct.cli.probe.geometry import command as geometry_command
+from conjunct.cli.probe.responses import command as responses_command
+
+command = typer.Typer(
+    help="Put your own activations, recordings or responses through the same analysis.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+command.command("geometry")(geometry_command)
+command.command("responses")(responses_command)

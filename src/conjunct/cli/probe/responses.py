@@ -1,0 +1,48 @@
+"""``conjunct probe responses``."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from conjunct.cli._console import progress, show, show_notes
+from conjunct.cli._options import Json, grouped
+from conjunct.cli._task_options import TaskOptions
+from conjunct.io.files import check_output
+
+
+@grouped
+def command(
+    task: TaskOptions,
+    response: Annotated[
+        str, typer.Option(metavar="COLUMN", help="A model's outputs, or people's choices.")
+    ],
+    response_type: Annotated[
+        Literal["number", "class"] | None,
+        typer.Option(help="By default, numbers with more than two values are numbers."),
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Repeat the analysis for each subject.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.csv", help="Write the inferred values."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Test whether responses are sums over seen conjunctions, and find the geometry behind them."""
+    from conjunct.analysis.probe_responses import probe_responses
+    from conjunct.io.tables.write import write_table
+    from conjunct.report.probe_text import responses_text
+
+    if output is not None:
+        check_output(output, task.inputs)
+    loaded = task.load()
+    with progress("Probing") as report:
+        result = probe_responses(
+            loaded, response, response_type=response_type, by=by, progress=report
+        )
+    show_notes(result.notes)
+    if output is not None:
+        write_table(result.to_frame(), output)
+    show(result, responses_text, as_json=as_json)

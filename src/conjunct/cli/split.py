@@ -54,8 +54,8 @@ def command(
     import numpy as np
 
     from conjunct.io.tables.write import write_table
-    from conjunct.tasks import splitters
     from conjunct.tasks.columns import matching_columns
+    from conjunct.tasks.splitters import SCHEMES
 
     check_output(output, [table.file])
     if hold and scheme not in ("block", "item"):
@@ -74,8 +74,7 @@ def command(
     if scheme == "distance":
         items = _reference(frame, components, reference, table.letters)
         settings |= {"reference": items, "distance": distance}
-    kind = getattr(splitters, f"{scheme.title()}Split")
-    is_test = kind(**settings, seed=seed).test_mask(frame)
+    is_test = SCHEMES[scheme](**settings, seed=seed).test_mask(frame)
 
     old = matching_columns(frame, "split")
     if set(old) & set(components):

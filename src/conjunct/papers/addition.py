@@ -54,7 +54,7 @@ def claims(tables: Tables) -> Iterator[Claim]:
     gap = max(abs(slope - s / (1 - s)) for s, slope in zip(SIMILARITIES, slopes, strict=True))
     yield Claim(
         name="Extrapolation compresses values by κ̂/(1−κ̂)",
-        paper="Eq. 18 (the 2κ̂ of §5.3 contradicts it: see the errata)",
+        paper="Eq. 18 (§5.3's 2κ̂ contradicts the paper's own derivation)",
         measured=f"slopes {listed(slopes, 3)} at κ̂ = {listed(SIMILARITIES, 1)}",
         check=f"within {EXACT:.0e} of Eq. 18",
         holds=gap < EXACT,
@@ -87,7 +87,7 @@ def claims(tables: Tables) -> Iterator[Claim]:
         holds=error["interpolation"] < dispersed.mean() < error["asymmetric"],
     )
     curves = scores.pivot(index=["split", "seed"], columns="similarity", values="error")
-    falling = (np.diff(curves) < 0).all(axis=1)
+    falling = np.diff(curves).max(axis=1) < 0
     yield Claim(
         name="A more conjunctive geometry distorts more",
         paper="consistently (Fig. 8b)",
@@ -126,7 +126,9 @@ def figures(tables: Tables) -> Iterator[Plate]:
             _by_similarity(curves, values.query(which))
         top[0].set(ylabel="second item")
         bottom[0].set(ylabel="inferred value")
-        fig.legend(*bottom[0].get_legend_handles_labels(), title="κ₁ / κ₂", loc="outside right")
+        fig.legend(
+            *bottom[0].get_legend_handles_labels(), title="κ₁ / κ₂", loc="outside right center"
+        )
     yield Plate(
         "fig8", fig, f"Fig. 8. Above: the training pairs, in blue. Below: {caption.lower()}"
     )

@@ -36,7 +36,7 @@ class Claim:
     paper: str
     measured: str
     check: str
-    holds: bool
+    holds: bool | np.bool_
     why: str = ""
 
     def __post_init__(self) -> None:

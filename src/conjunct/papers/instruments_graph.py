@@ -34,9 +34,8 @@ def measure(preposition: bool, seed: int) -> dict[str, object]:
 
 
 def _runs(tables: Tables, model: str, preposition: bool) -> pd.DataFrame:
-    return tables["accuracy"].query(f"model == {model!r} and preposition == {preposition}")[
-        CONDITIONS
-    ]
+    runs = tables["accuracy"].query(f"model == {model!r} and preposition == {preposition}")
+    return runs[CONDITIONS]
 
 
 def _row(runs: pd.DataFrame) -> str:
@@ -72,7 +71,7 @@ def claims(tables: Tables) -> Iterator[Claim]:
     yield Claim(
         name="The CTN's generalization in Experiment 2 needs the skipped edge",
         paper="not described; the authors' program skips it",
-        measured=f"{spread(unskipped[0])} with no edge skipped ({spread(unskipped[1])} with 'with')",
+        measured=f"{spread(unskipped[0])} with none skipped; {spread(unskipped[1])} with 'with'",
         check="without 'with', the mean falls by over 0.25",
         holds=ctn[CONDITIONS[-1]].mean() - unskipped[0].mean() > 0.25,
     )

@@ -222,3 +222,11 @@ def _earliest(moments: FloatArray, fraction: float) -> BoolArray:
     if not shares.size:
         return np.zeros(len(moments), bool)
     return np.asarray(moments <= distinct[np.abs(shares - fraction).argmin()])
+
+
+SCHEMES: dict[str, type[Splitter]] = {
+    "random": RandomSplit,
+    "distance": DistanceSplit,
+    "block": BlockSplit,
+    "item": ItemSplit,
+}

@@ -18,6 +18,10 @@ class FitError(ConjunctError, ValueError):
     """The training rows cannot be fitted as asked."""
 
 
+class ConvergenceError(FitError):
+    """A solver stopped short of the answer."""
+
+
 class LimitError(ConjunctError):
     """The work is past a stated limit. Raised before anything large is allocated."""
 

@@ -11,7 +11,7 @@ from conjunct._core.errors import InputError
 from conjunct._core.types import FloatArray
 from conjunct.analysis.scores import Scores, answerable, best_classes, score
 from conjunct.kernel.fitting import Fit, fit
-from conjunct.kernel.geometry import DEFAULT_GEOMETRY, Geometry, GeometryLike
+from conjunct.kernel.geometry import DEFAULT_GEOMETRY, LEARNED, Geometry, GeometryLike
 from conjunct.kernel.terms import term_label
 from conjunct.kernel.training import TrainingSet
 from conjunct.tasks.conjunctions import combination_codes
@@ -48,6 +48,33 @@ class Forecast(Scores):
             return None
         inside = np.abs(self.task.test.y - self.outputs[:, 0]) <= self.half_width
         return float(inside[scored].mean())
+
+    def settings(self) -> dict[str, object]:
+        """What was fitted. A learned geometry comes with its terms, noise and intervals' record."""
+        readout = self.fit.readout
+        settings: dict[str, object] = {
+            "geometry": LEARNED if self.fit.learned else str(self.geometry),
+            "readout": readout.name,
+            "alpha": readout.alpha,
+            "intercept": readout.intercept,
+        }
+        if self.fit.learned:
+            terms = self.variance_shares().to_dict("records")
+            settings |= {"terms": terms, "interval_coverage": self.interval_coverage}
+        return settings
+
+    def variance_shares(self) -> pd.DataFrame:
+        """Each term's ``components``, ``salience``, and ``share`` of all variance, noise included.
+
+        Terms of salience 0 are left out, as are all where there are too many to list.
+        """
+        kernel = self.fit.model.kernel
+        listed = {} if kernel.salience is None else self.geometry.saliences(kernel.components)
+        rows = [(term, salience) for term, salience in listed.items() if term and salience]
+        table = pd.DataFrame(rows, columns=["components", "salience"])
+        return table.assign(
+            share=table["salience"] / (kernel.scale + (self.fit.readout.alpha or 0))
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each test row: ``prediction``, and ``low`` and ``high`` if there are intervals.

@@ -13,6 +13,7 @@ from conjunct.tasks.task import Task
 TIE = 1e-9
 """Decision values this close are tied."""
 
+METRIC_NAMES = {"r2": "R²", "accuracy": "accuracy"}
 KEYS = {"r2": ("r2", "spearman", "slope", "offset"), "accuracy": ("accuracy", "min_margin")}
 
 
@@ -71,6 +72,14 @@ def main_score(task: Task, outputs: FloatArray) -> FloatArray:
     if not varies(y):
         return np.full(outputs.shape[:-2], np.nan)
     return np.asarray(1 - ((outputs[..., 0] - y) ** 2).mean(axis=-1) / y.var())
+
+
+def row_losses(task: Task, outputs: FloatArray) -> FloatArray:
+    """For each test row with a target, a loss whose mean is 1 less the main score."""
+    y, outputs = task.test.y[task.test.has_target], outputs[task.test.has_target]
+    if task.classes is not None:
+        return 1 - credit(task, outputs, y)
+    return np.asarray((outputs[:, 0] - y) ** 2 / (y.var() if varies(y) else 1.0))
 
 
 def number_scores(y: FloatArray, predicted: FloatArray) -> Scores:

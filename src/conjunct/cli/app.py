@@ -50,17 +50,23 @@ def _build(names: Sequence[str]) -> typer.Typer:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     named = [name for name in arguments[:1] if name in COMMANDS]
+    app = _build(named or COMMANDS)
     try:
-        _build(named or COMMANDS)(list(arguments), prog_name="conjunct")
-    except SystemExit as stop:
-        return int(stop.code or 0)
+        return int(app(list(arguments), prog_name="conjunct", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        message = error.format_message()
+        if message.startswith("Usage:"):  # A group called with no command answers with its help.
+            print(message, file=sys.stderr)
+            return 2
+        return _fail(" ".join(message.split()))
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
     except ConjunctError as error:
         return _fail(str(error))
     except MemoryError:
         return _fail("this machine ran out of memory. Use fewer rows, or a larger machine.")
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-    return 0
 
 
 def _fail(message: str) -> int:

@@ -24,6 +24,16 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
             raise InputError(f"{path} is an input, and inputs are never changed. Name a new file.")
 
 
+def check_outputs(paths: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """``check_output`` for each that is given. No two may be the same file."""
+    inputs, taken = list(inputs), set()
+    for path in (Path(name) for name in paths if name is not None):
+        check_output(path, inputs)
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named for two outputs. Give each its own file.")
+        taken.add(path.resolve())
+
+
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of ``path`` only if the block succeeds."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from conjunct._core.errors import FitError, LimitError
+from conjunct._core.errors import ConvergenceError, LimitError
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.kernel.gram import Kernel
 from conjunct.kernel.linalg import LowRank
@@ -71,9 +71,9 @@ class DenseSystem:
         return dual, shares @ y - means @ dual
 
 
-def ill_conditioned() -> FitError:
+def ill_conditioned() -> ConvergenceError:
     """The failure of a system that is too near singular to solve."""
-    return FitError(
+    return ConvergenceError(
         "the fit did not converge: the kernel is too near singular on these rows. "
         "Use the ridge or logistic readout with a larger alpha, or a more conjunctive geometry."
     )

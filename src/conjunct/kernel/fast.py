@@ -7,7 +7,7 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from conjunct._core.compile import compiled
-from conjunct._core.errors import FitError, LimitError
+from conjunct._core.errors import ConvergenceError, LimitError
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.kernel.dense import DenseSystem, ill_conditioned
 from conjunct.kernel.gram import Kernel
@@ -152,7 +152,7 @@ class FastSystem:
                 )
                 for k, column in enumerate(y.T)
             ]
-        except (FitError, linalg.LinAlgError):
+        except (ConvergenceError, linalg.LinAlgError):
             return self._dense(_DENSE_RESCUE_ROWS).solve(y, diagonal)
         duals, offsets = zip(*solutions, strict=True)
         return np.column_stack(duals), np.array(offsets)
@@ -199,7 +199,7 @@ class FastSystem:
         if len(y) > _DENSE_SINGULAR_ROWS:
             try:
                 return self._iterative_least_squares(y, weights)
-            except FitError:
+            except ConvergenceError:
                 pass
         return self._dense(_DENSE_RESCUE_ROWS).least_squares(y, weights)
 

@@ -6,7 +6,7 @@ from conjunct._core.errors import InputError
 from conjunct.kernel.geometry import LEARNED, Geometry, GeometryLike
 from conjunct.kernel.model import KernelModel
 from conjunct.kernel.posterior import Posterior
-from conjunct.kernel.readouts import FOR_CLASSES, Readout, default_readout
+from conjunct.kernel.readouts import Readout, settle_readout
 from conjunct.kernel.system import Solver
 from conjunct.kernel.training import TrainingSet
 
@@ -55,13 +55,7 @@ def fit(
 
         best = learn_geometry(rows, intercept=intercept)
         geometry, readout, alpha = best.geometry, "ridge", best.noise
-    if readout is None:
-        readout = default_readout(rows, classes=classes, penalised=alpha is not None)
-    if readout in FOR_CLASSES and not classes:
-        raise InputError(
-            f"the {readout} readout is for classes, and the target is a number. "
-            "Use min-norm or ridge."
-        )
-    geometry, settled = Geometry.of(geometry), Readout(readout, alpha, intercept)
+    geometry = Geometry.of(geometry)
+    settled = settle_readout(rows, readout, alpha, intercept, classes=classes)
     model = settled.fit(geometry.kernel(rows.components), rows, solver)
     return Fit(model, geometry, settled, learned)

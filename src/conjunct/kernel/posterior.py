@@ -36,13 +36,16 @@ class Posterior:
                 f"uncertainty needs a dense matrix of the {len(self._rows):,} training "
                 f"combinations, and the limit is {MAX_ROWS:,}. Train on fewer."
             )
-        self.noise = max(noise, _JITTER * kernel.scale)
+        self.noise = max(noise, _JITTER * (kernel.scale or 1))
         covariance = self.prior(self._rows.codes, self._rows.codes)
         np.fill_diagonal(covariance, covariance.diagonal() + self.noise / self._rows.counts)
         self._factor = linalg.cholesky(
             covariance.T, lower=True, overwrite_a=True, check_finite=False
         )
         self._ones = self._whiten(np.full(len(self._rows), float(intercept)))
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
     def prior(self, left: IntArray, right: IntArray) -> FloatArray:
         """The covariance before any measurement, shape (len(left), len(right))."""

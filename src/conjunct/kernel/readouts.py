@@ -93,11 +93,22 @@ class Readout:
         return dual, offset
 
 
-def default_readout(rows: TrainingSet, *, classes: bool, penalised: bool) -> ReadoutName:
-    """Min-norm for numbers and max-margin for classes, or their penalised forms where needed."""
-    if not classes:
-        return "ridge" if penalised else "min-norm"
-    return "logistic" if penalised or len(rows.disagreeing) else "max-margin"
+def settle_readout(
+    rows: TrainingSet, name: str | None, alpha: float | None, intercept: bool, *, classes: bool
+) -> Readout:
+    """The readout named or, by default, min-norm for numbers and max-margin for classes.
+
+    The default is the penalised form if there is an alpha, or if replicates disagree on a class.
+    """
+    if name is None and classes:
+        name = "max-margin" if alpha is None and not len(rows.disagreeing) else "logistic"
+    elif name is None:
+        name = "min-norm" if alpha is None else "ridge"
+    elif name in FOR_CLASSES and not classes:
+        raise InputError(
+            f"the {name} readout is for classes, and the target is a number. Use min-norm or ridge."
+        )
+    return Readout(name, alpha, intercept)
 
 
 def _disagreement(rows: TrainingSet, which: IntArray) -> FitError:

@@ -43,9 +43,19 @@ class Span:
         self._core = core[:, self._columns]
 
     @property
+    def side(self) -> int:
+        """The side of the matrix that must be factored."""
+        return int(min(self._core.shape))
+
+    @property
     def can_factor(self) -> bool:
         """Whether the core is small enough for an exact rank."""
-        return min(self._core.shape) <= MAX_SIDE
+        return self.side <= MAX_SIDE
+
+    def require_factor(self) -> None:
+        """Refuse a core that is not."""
+        if not self.can_factor:
+            raise self._too_large("an exact rank")
 
     @property
     def rank(self) -> int:
@@ -83,8 +93,7 @@ class Span:
 
     @cached_property
     def _factor(self) -> LowRank:
-        if not self.can_factor:
-            raise self._too_large("an exact rank")
+        self.require_factor()
         core = self._core
         gram = (core.T @ core if self._is_tall else core @ core.T).toarray()
         # Conjunctions differ widely in size, so each pivot is judged against its own row's length.

@@ -31,3 +31,11 @@ def figure(width: float, height: float) -> Iterator[Figure]:
     """A figure of this size in inches, to draw on inside the block. It needs no display."""
     with mpl.rc_context(_STYLE):
         yield Figure(figsize=(width, height), dpi=150, layout="constrained")
+
+
+def label(text: str, width: int) -> str:
+    """A user's text, fit to draw: on one line, and shortened in the middle if it is too long."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    if len(text) <= width:
+        return text
+    return f"{text[: width // 2]}…{text[1 - (width + 1) // 2 :]}"

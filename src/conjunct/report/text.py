@@ -14,6 +14,16 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{round(value, digits) + 0.0:.{digits}f}"  # Adding 0.0 turns -0.0 into 0.0.
 
 
+def significant(value: float) -> str:
+    """A number in unknown units, to four significant digits."""
+    return f"{value + 0.0:.4g}"
+
+
+def shown_item(item: str) -> str:
+    """An item as people should see it: a blank one is a level too."""
+    return item or "(blank)"
+
+
 def paragraph(text: str, lead: str = "") -> str:
     """Wrap text, hanging it after ``lead``."""
     return textwrap.fill(

@@ -143,6 +143,10 @@ class Task:
         swapped[:, [first, second]] = codes[:, [second, first]]
         return swapped
 
+    def both_orders(self, codes: IntArray) -> IntArray:
+        """``codes`` and then, in a symmetric task, the mirror image of each."""
+        return np.concatenate([codes, self.mirror(codes)]) if self.symmetric else codes
+
     def mirrored(self, rows: Rows) -> Rows:
         """``rows``, then their mirror images: what a model of a symmetric task trains on."""
         if self.symmetric is None:

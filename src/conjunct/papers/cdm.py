@@ -145,8 +145,8 @@ def figures(tables: Tables) -> Iterator[Plate]:
         "fig5",
         fig,
         "Fig. 5. a: max-margin test accuracy over all valid geometries, with our stand-ins for the "
-        "two representations numbered. b: accuracy of one component alone. c: mean magnitude of each "
-        "group of coefficients, as a share of the model's largest.",
+        "two representations numbered. b: accuracy of one component alone. c: mean magnitude of "
+        "each group of coefficients, as a share of the model's largest.",
     )
 
 

@@ -129,7 +129,7 @@ def _word_counts(queries: Queries, counts: IntArray) -> dict[str, list[int]]:
 def _bootstrap_spearman(
     scores: FloatArray, ratings: FloatArray, seed: int
 ) -> tuple[FloatArray, FloatArray]:
-    """Each method's correlation, shape (n_methods,), and its resamples, (n_methods, n_resamples)."""
+    """The correlations, shape (n_methods,), and their resamples, (n_methods, n_resamples)."""
     size = len(ratings)
     if size < 2:
         return np.full(len(scores), np.nan), np.full((len(scores), 0), np.nan)

@@ -1,8 +1,8 @@
 """The words of a corpus, numbered as they are met."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
+from itertools import filterfalse
 
 import numpy as np
 
@@ -40,32 +40,32 @@ class Vocabulary:
         self.strings = Numbering()
         self._lowercase = lowercase
         self._by_text: dict[str, int] = {}
-        self._changes: Counter[int] = Counter()
+        self._changes = [np.empty((2, 0), np.int64)]
 
     def numbers(self, texts: list[str]) -> IntArray:
         """The number of each text's spelling; ``DROPPED`` for a blank one."""
-        for text in texts:
-            if text not in self._by_text:
-                word = spelling(text, lowercase=self._lowercase)
-                self._by_text[text] = self.strings[word] if word else DROPPED
-        return np.fromiter(map(self._by_text.__getitem__, texts), np.int32, len(texts))
+        known, strings, lowercase = self._by_text, self.strings, self._lowercase
+        for text in filterfalse(known.__contains__, texts):
+            word = spelling(text, lowercase=lowercase)
+            known[text] = strings.setdefault(word, len(strings)) if word else DROPPED
+        return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
 
     def record(self, forms: IntArray, words: IntArray) -> None:
         """Count the tokens whose form became another word, or was dropped."""
         changed = (forms != words) & (forms != DROPPED)
         keys = forms[changed].astype(np.int64) << 32 | (words[changed] + 1)
-        distinct, counts = np.unique(keys, return_counts=True)
-        self._changes.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        self._changes.append(np.array(np.unique(keys, return_counts=True)))
 
     def aliases(self, counts: IntArray) -> dict[int, int]:
         """The word that each form most often became, or ``DROPPED`` for one that is left out.
 
         A form is absent if it is more often a word itself, which ``counts`` says of each string.
         """
+        keys, times = np.hstack(self._changes)
+        keys, which = np.unique(keys, return_inverse=True)
+        times, forms, words = np.bincount(which, times), keys >> 32, (keys & 0xFFFFFFFF) - 1
+        usual = times > counts[forms] * np.where(words == DROPPED, _OVERWHELMINGLY, 1)
         strings = [*self.strings, ""]
-        changes = [(key >> 32, (key & 0xFFFFFFFF) - 1, n) for key, n in self._changes.items()]
-        return {
-            form: word
-            for form, word, n in sorted(changes, key=lambda c: (c[2], strings[c[1]]))
-            if n > counts[form] * (_OVERWHELMINGLY if word == DROPPED else 1)
-        }
+        changes = zip(*(column[usual].tolist() for column in (times, forms, words)), strict=True)
+        ranked = sorted(changes, key=lambda change: (change[0], strings[change[2]]))
+        return {form: word for _, form, word in ranked}

@@ -195,42 +195,83 @@ def _overlap(one: _Search, time: int, other: _Search, other_time: int) -> tuple[
 
 
 @compiled
-def _between(forward: _Search, backward: _Search, pairs: IntArray) -> FloatArray:
-    """Pᵃ⁺ᵇ[s, t] = Σᵤ Pᵃ[s, u] Pᵇ[u, t], and Pᵇ[u, t] = Pᵇ[t, u] × strength[t] / strength[u].
+def _bridge(
+    one: _Search, time: int, other: _Search, other_time: int, cut_from: int, cut_to: int
+) -> float:
+    """What ``_overlap`` would sum after one more step of ``one``, which need not be stored.
 
-    So the search back from t is an ordinary one, with the cut reversed. The cheaper end moves.
+    The last step follows more edges than all the others together.
     """
-    totals = np.full(len(pairs), -np.inf)
+    offsets, neighbours, counts, strengths, _, _, order, _, activation = one
+    places, theirs = other.places, other.activation[other_time & 1]
+    start, stop = _active(one, time)
+    other_start = _active(other, other_time)[0]
+    total = 0.0
+    for place in range(start, stop):
+        node, arriving = order[place], 0.0
+        barred = cut_to if node == cut_from else -1
+        for edge in range(offsets[node], offsets[node + 1]):
+            neighbour = neighbours[edge]
+            there = places[neighbour] - 1
+            if there >= other_start and neighbour != barred:
+                arriving += weight(counts[edge]) * theirs[there] / strengths[neighbour]
+        if arriving:
+            total += arriving * activation[time & 1, place] / strengths[node]
+    return total
+
+
+@compiled
+def _between(forward: _Search, backward: _Search, pairs: IntArray) -> FloatArray:
+    totals = np.empty(len(pairs))
     for pair in range(len(pairs)):
         source, target, cut_from, cut_to = pairs[pair]
-        if not forward.strengths[source] or not forward.strengths[target]:
+        if forward.strengths[source] and forward.strengths[target]:
+            totals[pair] = _meet(forward, backward, source, target, cut_from, cut_to)
+        else:
             totals[pair] = 0.0 if source == target else -np.inf
-            continue
-        _start(forward, source)
-        _start(backward, target)
-        a = b = meetings = 0
-        forward_cost, backward_cost = _cost(forward, a), _cost(backward, b)
-        log_scale = math.log(forward.strengths[target])
-        while forward_cost and backward_cost:
-            if forward.reached[a] < backward.reached[b]:
-                met, amount = _overlap(forward, a, backward, b)
-            else:
-                met, amount = _overlap(backward, b, forward, a)
-            totals[pair] = _add(totals[pair], amount, log_scale)
-            meetings += met or meetings > 0
-            if meetings > forward.extra_steps:
-                break
-            if forward_cost <= backward_cost:
-                log_scale += _step(forward, a, cut_from, cut_to)
-                a += 1
-                forward_cost = _cost(forward, a)
-            else:
-                log_scale += _step(backward, b, cut_to, cut_from)
-                b += 1
-                backward_cost = _cost(backward, b)
-        _clear(forward, a)
-        _clear(backward, b)
     return totals
+
+
+@compiled
+def _meet(
+    one: _Search, other: _Search, source: int, target: int, cut_from: int, cut_to: int
+) -> float:
+    """Pᵃ⁺ᵇ[s, t] = Σᵤ Pᵃ[s, u] Pᵇ[u, t], and Pᵇ[u, t] = Pᵇ[t, u] × strength[t] / strength[u].
+
+    So the search back from t is an ordinary one with the cut reversed, and the two can trade
+    places: ``one`` is always the cheaper to move.
+    """
+    _start(one, source)
+    _start(other, target)
+    time = other_time = meetings = 0
+    cost, other_cost = _cost(one, time), _cost(other, other_time)
+    total, log_scale = -np.inf, math.log(one.strengths[target])
+    while cost and other_cost:
+        if other_cost < cost:
+            one, time, cost, other, other_time, other_cost = (
+                other,
+                other_time,
+                other_cost,
+                one,
+                time,
+                cost,
+            )
+            cut_from, cut_to = cut_to, cut_from
+        met, amount = _overlap(one, time, other, other_time)
+        total = _add(total, amount, log_scale)
+        meetings += met or meetings > 0
+        if meetings and meetings >= one.extra_steps:
+            if one.extra_steps:
+                total = _add(
+                    total, _bridge(one, time, other, other_time, cut_from, cut_to), log_scale
+                )
+            break
+        log_scale += _step(one, time, cut_from, cut_to)
+        time += 1
+        cost = _cost(one, time)
+    _clear(one, time)
+    _clear(other, other_time)
+    return total
 
 
 @compiled

@@ -24,7 +24,7 @@ _FAULTS = {
 }
 _NEW_ROOT = re.compile(rb"\n\((?:ROOT|TOP)\s")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE | re.ASCII)
+_ESCAPE = re.compile("-[LRlr][RSCrsc][Bb]-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,11 +135,10 @@ def _nodes(data: IntArray) -> tuple[IntArray, IntArray, IntArray, IntArray]:
     return parents[:n_nodes], nodes[:n_atoms], starts[:n_atoms], stops[:n_atoms]
 
 
-def unescape(atom: str) -> str:
-    """A word as it was before a treebank hid its brackets and slashes."""
-    if "-" in atom:
-        atom = _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], atom)
-    return atom.replace("\\/", "/").replace("\\*", "*") if "\\" in atom else atom
+def unescape(atoms: list[str]) -> list[str]:
+    """Words as they were before a treebank hid their brackets, slashes and stars."""
+    text = _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], "\n".join([*atoms, ""]))
+    return text.replace("\\/", "/").replace("\\*", "*").split("\n")[:-1]
 
 
 def format_brackets(tree: Tree) -> str:

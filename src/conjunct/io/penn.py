@@ -14,6 +14,7 @@ from conjunct.corpora.tags import AUX, NOUN, PROPN, UNTAGGED, VERB, tag_position
 from conjunct.io.brackets import Forest, scan_brackets, unescape
 
 _ANY, _VP, _NP, _ADJUNCT_NP, _SUBJECT, _TRACE = range(6)
+_MEANING = np.dtype([("tag", np.uint8), ("kind", np.uint8)])
 _ADJUNCTS = {"ADV", "DIR", "EXT", "LOC", "MNR", "TMP", "VOC"}
 _CAPITALS = re.compile(r"[^a-z\x80-\U0010ffff]+(?:[-=\[#^].*)?")
 # So many brackets do not all have the shape of labelled ones by chance.
@@ -41,8 +42,11 @@ def _is_labelled(forest: Forest) -> bool:
     if np.count_nonzero(inner[openers]) < 0.99 * np.count_nonzero(inner):
         return False
     counts = np.bincount(forest.atoms[openers + 1])
-    uses = {forest.texts[atom]: counts[atom] for atom in np.flatnonzero(counts).tolist()}
-    capitals = sum(count for text, count in uses.items() if _CAPITALS.fullmatch(text))
+    used = np.flatnonzero(counts)
+    uses = dict(
+        zip(map(forest.texts.__getitem__, used.tolist()), counts[used].tolist(), strict=True)
+    )
+    capitals = sum(uses[text] for text in filter(_CAPITALS.fullmatch, uses))
     if capitals > 0.9 * len(openers):
         return True
 
@@ -72,12 +76,11 @@ def _labelled_parse(forest: Forest) -> Parse:
     openers = _openers(forest)
     labels = forest.atoms[openers + 1]
     distinct = np.flatnonzero(np.bincount(labels))
-    meanings = np.zeros((len(forest.texts), 2), np.uint8)
-    for label in distinct.tolist():
-        meanings[label] = _meaning(forest.texts[label])
+    meanings = np.zeros(len(forest.texts), _MEANING)
+    meanings[distinct] = [_meaning(forest.texts[label]) for label in distinct.tolist()]
     # One entry more than there are nodes, for the parent -1 to find.
     tags, kinds = np.zeros(size + 1, np.uint8), np.zeros(size + 1, np.uint8)
-    tags[openers], kinds[openers] = meanings[labels].T
+    tags[openers], kinds[openers] = meanings["tag"][labels], meanings["kind"][labels]
 
     above_vp = np.zeros(size + 1, bool)
     above_vp[parents[kinds[:-1] == _VP]] = True
@@ -134,5 +137,5 @@ def _roles(parents: IntArray, tags: IntArray, kinds: IntArray) -> IntArray:
 def _parse(forest: Forest, leaves: IntArray, tags: IntArray, roles: IntArray) -> Parse:
     sentences = np.searchsorted(np.flatnonzero(forest.parents < 0), leaves) - 1
     forms = forest.atoms[leaves]
-    tokens = Tokens([unescape(text) for text in forest.texts], forms, forms, tags, sentences)
+    tokens = Tokens(unescape(forest.texts), forms, forms, tags, sentences)
     return Parse(tokens, leaves, forest.parents, roles, broken=forest.broken)

@@ -47,7 +47,12 @@ def best_geometry(train: TrainingSet, test: Responses) -> BestGeometry:
     identified = True
     if n_free:
         found = least_squares(
-            errors, shares, bounds=(0, _LARGEST_SHARE), diff_step=1e-4, ftol=1e-5, max_nfev=30
+            errors,
+            shares,
+            bounds=(0, _LARGEST_SHARE),
+            diff_step=[1e-4] * n_free,
+            ftol=1e-5,
+            max_nfev=30,
         )
         shares = found.x
         # Judged at the centre, since at an edge of the simplex some shares cease to matter.

@@ -114,6 +114,15 @@ def test_choices_among_many_classes_have_a_value_for_each_class():
     assert dict(zip(best["items"].str[0], best["class"], strict=True)) == expected
 
 
+def test_a_layer_with_many_units_is_probed_as_a_whole():
+    task = load("addition-interpolation")
+    first, second = (np.concatenate([task.train.codes, task.test.codes]) - 4).T
+    units = np.column_stack([first + second, first * second])
+    probe, tested = probe_responses(task, units), units[len(task.train) :].var(axis=0)
+    assert probe.orders[-1].test_r2 == pytest.approx(tested[0] / tested.sum())
+    assert set(probe.values["output"]) == {0, 1}
+
+
 def test_responses_of_the_wrong_length_or_none_at_all_are_refused():
     task = load("invariance")
     with pytest.raises(InputError, match="2 training rows and then of its 2 test rows"):

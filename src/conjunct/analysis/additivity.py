@@ -1,5 +1,6 @@
 """The additivity analysis (C.2): how well sums of seen conjunctions describe some responses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +37,7 @@ class OrderFit:
 
 @dataclass(frozen=True, eq=False)
 class Responses:
-    """The mean response to each distinct combination, ``values`` laid out as ``Task.encoded``."""
+    """The mean response to each distinct combination, ``values`` of shape (n, n_outputs)."""
 
     codes: IntArray
     values: FloatArray
@@ -74,11 +75,13 @@ class Additivity:
             len(test.codes) - span.rank if span.can_factor else None,
         )
 
-    def inferred_values(self, responses: Responses) -> pd.DataFrame:
+    def inferred_values(
+        self, responses: Responses, classes: Sequence[str] | None = None
+    ) -> pd.DataFrame:
         """The regression's coefficients: of those that fit best, the smallest about the mean.
 
         The columns are those of ``Forecast.coefficients``: ``term``, ``items``, ``order``,
-        ``coefficient`` and, for more than two classes, ``class``.
+        ``coefficient`` and, for several outputs, their ``class`` or else their ``output``.
         """
         design, mean = self._span(responses).design, responses.values.mean(axis=0)
         solutions = []
@@ -92,7 +95,8 @@ class Additivity:
         coefficients[0] += mean
         table = self._conjunctions()
         if len(mean) > 1:
-            table = table.merge(pd.DataFrame({"class": self.task.classes}), how="cross")
+            outputs = {"class": classes} if classes else {"output": range(len(mean))}
+            table = table.merge(pd.DataFrame(outputs), how="cross")
         return table.assign(coefficient=coefficients.ravel())
 
     def _span(self, responses: Responses) -> Span:

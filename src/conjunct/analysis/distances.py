@@ -82,6 +82,11 @@ def distance_matrix(means: Means) -> FloatArray:
     return distances
 
 
+def unit_mean(by_unit: FloatArray) -> FloatArray:
+    """Distances by term, averaged over the units that have them."""
+    return ratio(np.nansum(by_unit, axis=0), np.isfinite(by_unit).sum(axis=0))
+
+
 def ratio(top: FloatArray, bottom: FloatArray, otherwise: float = np.nan) -> FloatArray:
     """``top / bottom`` where ``bottom`` is above 0."""
     return np.where(bottom > 0, top / np.where(bottom > 0, bottom, 1), otherwise)

@@ -11,11 +11,10 @@ from scipy import stats
 from conjunct._core.errors import InputError, LimitError, quoted
 from conjunct._core.results import Result
 from conjunct._core.types import BoolArray, FloatArray, IntArray, Progress, Term, no_progress
-from conjunct.analysis.distances import Means, distance_matrix, distances_by_term, ratio
+from conjunct.analysis.distances import distances_by_term, ratio, unit_mean
+from conjunct.analysis.recording import Recording
 from conjunct.kernel import terms
 from conjunct.kernel.geometry import Geometry
-from conjunct.kernel.gram import overlaps
-from conjunct.kernel.index import ConjunctionIndex, distinct
 from conjunct.tasks.columns import as_frame, counted
 from conjunct.tasks.components import component_columns, component_notes, read_components
 
@@ -23,8 +22,6 @@ MAX_COMPONENTS = 12
 MAX_CELLS = 100_000_000
 """The most rows × units, and the most terms × units."""
 
-_FOLDS = 10
-_MOST_COMPARED = 2000
 _ROUNDING = 1e-9
 
 
@@ -108,12 +105,12 @@ def probe_geometry(
     notes = [*component_notes(read), *_missing_notes(present)]
     rows = present.any(axis=1)
     values = values[np.ix_(rows, present.any(axis=0))]
-    recording = _Recording(values, read.codes[0][rows], np.random.default_rng(seed))
+    recording = Recording(values, read.codes[0][rows], np.random.default_rng(seed))
 
     by_unit = distances_by_term(recording.means, recording.index)
     _refuse_no_baseline(by_unit, names)
-    estimate = _estimate(_unit_mean(by_unit))
-    raw = _estimate(_unit_mean(distances_by_term(recording.means.uncorrected(), recording.index)))
+    estimate = _estimate(unit_mean(by_unit))
+    raw = _estimate(unit_mean(distances_by_term(recording.means.uncorrected(), recording.index)))
     margin = _margin(_without_each_unit(by_unit), recording.without_each_fold(progress))
     low, high = estimate - margin, estimate + margin
     masks = terms.terms_up_to(len(names), len(names))[1:]
@@ -141,54 +138,6 @@ def probe_geometry(
     )
 
 
-class _Recording:
-    """Activations by combination, in an order that owes nothing to the order they came in."""
-
-    def __init__(self, values: FloatArray, codes: IntArray, rng: np.random.Generator) -> None:
-        first, group = distinct(codes)
-        fingerprint = (np.nan_to_num(values) * rng.standard_normal(values.shape[1])).sum(axis=1)
-        order = np.lexsort((fingerprint, group))[rng.permutation(len(values))]
-        order = order[np.argsort(group[order], kind="stable")]
-        self.values, self.group, self.codes = values[order], group[order], codes[first]
-        self.values -= np.nanmean(self.values, axis=0)
-        self.repeats = np.bincount(group)
-        self.index = ConjunctionIndex(self.codes, range(1 << codes.shape[1]))
-        self.means = self._means(np.ones(len(values), bool))
-        self.rng = rng
-
-    def without_each_fold(self, progress: Progress) -> FloatArray:
-        """The distances with each tenth of the repeats left out. A lone row is never left out."""
-        repeated = self.repeats[self.group] > 1
-        fold = np.where(repeated, np.cumsum(repeated) % _FOLDS, -1)
-        folds, distances = np.unique(fold[repeated]), []
-        for done, left_out in enumerate(folds, start=1):
-            means = self._means(fold != left_out)
-            distances.append(_unit_mean(distances_by_term(means, self.index)))
-            progress(done, len(folds))
-        return np.reshape(distances, (len(folds), len(self.index.terms)))
-
-    def structure(self) -> float:
-        """R² of distance on overlap, from the covariance of two halves of the repeats."""
-        chosen = np.flatnonzero(self.repeats >= min(2, self.repeats.max()))
-        chosen = self.rng.permutation(chosen)[:_MOST_COMPARED]
-        odd = np.arange(len(self.group)) % 2 == 1
-        halves = [self._means(odd), self._means(~odd)] if self.repeats.max() > 1 else [self.means]
-        variances = self.means.variances[chosen]
-        matrices = [
-            distance_matrix(Means(half.counts[chosen], half.means[chosen], variances))
-            for half in halves
-        ]
-        known = ~np.isnan(matrices[0] + matrices[-1])
-        shared = overlaps(self.codes[chosen], self.codes[chosen], as_masks=True)[known]
-        a, b = (pd.Series(matrix[known]) for matrix in (matrices[0], matrices[-1]))
-        total = (a - a.mean()) @ (b - b.mean())
-        left = (a - a.groupby(shared).transform("mean")) @ (b - b.groupby(shared).transform("mean"))
-        return float(np.clip(1 - left / total, 0, 1)) if total > 0 and len(chosen) > 2 else np.nan
-
-    def _means(self, rows: BoolArray) -> Means:
-        return Means.of(self.values, self.group, len(self.codes), rows)
-
-
 def _estimate(distances: FloatArray) -> FloatArray:
     """Similarities, then saliences, from distances by term: shape (2, ..., n_terms)."""
     similarity = 1 - ratio(distances, distances[..., :1])
@@ -201,10 +150,6 @@ def _estimate(distances: FloatArray) -> FloatArray:
         filled[..., masks] = 0
         filled[..., masks] = -terms.saliences(filled)[..., masks]
     return np.stack([similarity, np.where(unknown, np.nan, terms.saliences(filled))])
-
-
-def _unit_mean(by_unit: FloatArray) -> FloatArray:
-    return ratio(np.nansum(by_unit, axis=0), np.isfinite(by_unit).sum(axis=0))
 
 
 def _without_each_unit(by_unit: FloatArray) -> FloatArray:
@@ -252,7 +197,7 @@ def _as_units(activations: Any, n_rows: int, n_components: int) -> FloatArray:
 
 
 def _refuse_no_baseline(by_unit: FloatArray, components: Sequence[str]) -> None:
-    baseline = _unit_mean(by_unit)[0]
+    baseline = unit_mean(by_unit)[0]
     if np.isnan(baseline):
         raise InputError(
             f"no two rows differ in all of {quoted(components)}, so there is no distance to "

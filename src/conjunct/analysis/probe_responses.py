@@ -9,7 +9,7 @@ import pandas as pd
 
 from conjunct._core.errors import InputError, quoted
 from conjunct._core.results import Result, plain
-from conjunct._core.types import FloatArray, Progress, no_progress
+from conjunct._core.types import BoolArray, FloatArray, Progress, no_progress
 from conjunct.analysis.additivity import Additivity, OrderFit, Responses
 from conjunct.analysis.best_geometry import BestGeometry, best_geometry
 from conjunct.analysis.spread import Spread
@@ -17,7 +17,7 @@ from conjunct.kernel.terms import term_label
 from conjunct.kernel.training import TrainingSet
 from conjunct.tasks.columns import counted, encode, find_column
 from conjunct.tasks.targets import read_target
-from conjunct.tasks.task import Rows, TargetType, Task
+from conjunct.tasks.task import TargetType, Task, one_versus_rest
 
 _MOST_ORDERS = 8
 
@@ -85,25 +85,26 @@ def probe_responses(
 
     Args:
         task: It says which rows were trained on, and needs no target.
-        response: A column of the task's table, or one value for each training row and then for
-            each test row. Blank or NaN is no response.
-        response_type: By default, numbers with more than two values are numbers.
+        response: A column of the task's table, or an array of shape (n_rows, ...) for the
+            training rows and then the test rows, such as a layer from ``read_layers``. Blank or
+            NaN is no response.
+        response_type: Of a column. By default, numbers with more than two values are numbers.
         by: A column of subjects, to analyse one by one as well as together. A subject with no
             training rows of their own is taken to have seen them all.
         progress: Called after each subject.
     """
-    answered, notes = _with_responses(task, response, response_type)
-    if not answered.test.has_target.any():
-        raise InputError(f"no test row has a response in {answered.target!r}.")
-    pooled = _probe(task, answered)
+    answers, notes = _read(task, response, response_type)
+    if not answers.has_test_response:
+        raise InputError(f"no test row has a response in {answers.name!r}.")
+    pooled = _probe(answers)
     pooled = replace(pooled, notes=(*notes, *pooled.notes))
     if by is None:
         return pooled
-    everyone = dict(_by_subject(task, answered, by))
-    silent = [name for name, (_, own) in everyone.items() if not own.test.has_target.any()]
+    everyone = dict(_by_subject(answers, by))
+    silent = [name for name, own in everyone.items() if not own.has_test_response]
     subjects = {}
     for name in (name for name in everyone if name not in silent):
-        subjects[name] = _probe(*everyone[name])
+        subjects[name] = _probe(everyone[name])
         progress(len(subjects), len(everyone) - len(silent))
     table = pd.DataFrame([probe.summary() for probe in subjects.values()])
     left_out = [f"left out {quoted(silent, 4)} of {by!r}, with no test response."] if silent else []
@@ -116,71 +117,92 @@ def probe_responses(
     )
 
 
-def _with_responses(
+@dataclass(frozen=True, eq=False)
+class _Answers:
+    """Responses to a task's rows, each of shape (n_rows, n_outputs), with NaN where absent."""
+
+    task: Task
+    train: FloatArray
+    test: FloatArray
+    name: str
+    classes: tuple[str, ...] | None
+
+    @property
+    def has_test_response(self) -> bool:
+        return not np.isnan(self.test).any(axis=1).all()
+
+    def take(self, train: BoolArray, test: BoolArray) -> "_Answers":
+        task = replace(self.task, train=self.task.train.take(train), test=self.task.test.take(test))
+        return replace(self, task=task, train=self.train[train], test=self.test[test])
+
+
+def _read(
     task: Task, response: str | FloatArray, response_type: TargetType | None
-) -> tuple[Task, list[str]]:
-    """The task with the responses in its target's place."""
-    n_train, n_rows = len(task.train), len(task.train) + len(task.test)
+) -> tuple[_Answers, list[str]]:
+    n_train, notes, classes = len(task.train), [], None
     if isinstance(response, str):
         name = find_column(task.test.frame, response)
         frames = [task.train.frame.reindex(columns=[name], fill_value=""), task.test.frame]
-    elif np.size(response) == n_rows:
-        name, frames = "response", [pd.DataFrame({"response": np.ravel(response)})]
+        read = read_target(frames, name, response_type)
+        classes, notes = read.classes, list(read.notes)
+        values = read.y[:, None] if classes is None else one_versus_rest(read.y, len(classes))
+        values = np.where(np.isnan(read.y)[:, None], np.nan, values)
     else:
-        raise InputError(
-            f"the responses have shape {np.shape(response)}, but the task needs one for each of "
-            f"its {n_train:,} training rows and then of its {len(task.test):,} test rows."
-        )
-    read = read_target(frames, name, response_type)
-    notes = list(read.notes)
-    if missing := np.count_nonzero(np.isnan(read.y)):
+        name, values = "response", _as_outputs(response, task)
+    if missing := np.count_nonzero(np.isnan(values).any(axis=1)):
         notes.append(f"left out {counted(missing)} with no response.")
-    train, test = replace(task.train, y=read.y[:n_train]), replace(task.test, y=read.y[n_train:])
-    return replace(task, train=train, test=test, target=name, classes=read.classes), notes
+    return _Answers(task, values[:n_train], values[n_train:], name, classes), notes
 
 
-def _by_subject(task: Task, answered: Task, by: str) -> Iterator[tuple[str, tuple[Task, Task]]]:
+def _as_outputs(response: FloatArray, task: Task) -> FloatArray:
+    values = np.asarray(response)
+    if values.shape[:1] != (len(task.train) + len(task.test),) or not values.size:
+        raise InputError(
+            f"the responses have shape {values.shape}, but the task needs one for each of its "
+            f"{len(task.train):,} training rows and then of its {len(task.test):,} test rows."
+        )
+    if values.dtype.kind not in "biuf" or np.isinf(values).any():
+        raise InputError("an array of responses must hold finite numbers. Put choices in a column.")
+    return values.reshape(len(values), -1).astype(float)
+
+
+def _by_subject(answers: _Answers, by: str) -> Iterator[tuple[str, _Answers]]:
+    task = answers.task
     column = find_column(task.test.frame, by)
     in_training = task.train.frame.reindex(columns=[column], fill_value="")[column]
     (train, test), names = encode(in_training, task.test.frame[column])
     for code, name in enumerate(names):
         trained = train == code if (train == code).any() else np.ones(len(train), bool)
         if name or (test == code).any():
-            first, second = (
-                replace(each, train=each.train.take(trained), test=each.test.take(test == code))
-                for each in (task, answered)
-            )
-            yield name, (first, second)
+            yield name, answers.take(trained, test == code)
 
 
-def _probe(task: Task, answered: Task) -> ResponseProbe:
-    train, test = _averaged(answered, answered.train), _averaged(answered, answered.test)
-    n_components, notes = len(task.components), []
-    orders = sorted({*range(1, min(n_components, _MOST_ORDERS)), n_components})
+def _probe(answers: _Answers) -> ResponseProbe:
+    task, notes = answers.task, []
+    train = Responses.of(task.train.codes, answers.train)
+    test = Responses.of(task.test.codes, answers.test)
     highest = Additivity(task)
-    fits = [*(Additivity(task, k).fit(train, test) for k in orders[:-1]), highest.fit(train, test)]
-    learned = answered.mirrored(answered.train.take(answered.train.has_target))
+    lower = [Additivity(task, order) for order in range(1, min(highest.order, _MOST_ORDERS))]
+    fits = tuple(additivity.fit(train, test) for additivity in (*lower, highest))
+    comparable = answers.classes == task.classes and task.target is not None
     geometry = None
-    if len(learned):
-        geometry = best_geometry(TrainingSet.of(answered, learned), test)
-    elif task.target is not None and task.classes == answered.classes:
+    if len(train.codes):
+        both = train + Responses(task.mirror(train.codes), train.values)
+        learned = TrainingSet.merge(task.components, task.items, both.codes, both.values)
+        geometry = best_geometry(learned, test)
+    elif comparable and task.encoded(task.train.y).shape == answers.train.shape:
         geometry = best_geometry(TrainingSet.of(task), test)
         notes.append("no training row has a response, so the geometry is fitted to the targets.")
     else:
         notes.append("a geometry needs responses on training rows, or targets of the same kind.")
     return ResponseProbe(
-        response=str(answered.target),
-        classes=answered.classes,
+        response=answers.name,
+        classes=answers.classes,
         train_combinations=len(train.codes),
         test_combinations=len(test.codes),
         additivity=fits[-1].r2,
-        orders=tuple(fits),
+        orders=fits,
         geometry=geometry,
-        values=Additivity(answered).inferred_values(train + test),
+        values=highest.inferred_values(train + test, answers.classes),
         notes=tuple(notes),
     )
-
-
-def _averaged(answered: Task, rows: Rows) -> Responses:
-    given = rows.take(rows.has_target)
-    return Responses.of(given.codes, answered.encoded(given.y))

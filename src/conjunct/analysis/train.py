@@ -85,7 +85,7 @@ class Training(Result):
         """The test rows, with the ``forecast`` and the runs' mean ``prediction``.
 
         Numbers also have the runs' ``sd``; two classes have the mean ``decision`` value and its
-        ``sd``. A column of the table with one of these names is kept as ``NAME_input``.
+        ``sd``. A column of the table with one of these names gets ``input_`` before it.
         """
         task, sound = self.task, [run.status != "diverged" for run in self.runs]
         outputs = self.networks.test_outputs[sound].mean(axis=1)
@@ -96,7 +96,7 @@ class Training(Result):
         if len(outputs) and outputs.shape[-1] == 1:
             added["prediction" if task.classes is None else "decision"] = outputs.mean(axis=0)[:, 0]
             added["sd"] = pd.DataFrame(outputs[..., 0]).std().to_numpy()
-        return task.test.frame.rename(columns={n: f"{n}_input" for n in added}).assign(**added)
+        return task.test.frame.rename(columns={n: f"input_{n}" for n in added}).assign(**added)
 
 
 def train(

@@ -31,7 +31,7 @@ class ReluNet:
         rate: The learning rate. Descent picks a stable one by default, and Adam takes 0.003.
         steps: The most steps to take: by default 20,000 of descent or 6,000 of Adam.
         tolerance: A run stops at this training loss: by default 1e-4 if it is squared. For
-            cross-entropy it is 1e-3, or 0.03 at a scale of 0.1 and over: that loss drives the
+            cross-entropy it is 1e-3, or 0.03 at a scale of 0.5 and over: that loss drives the
             outputs up without end, until even a lazy network starts to learn features.
         standardize: Whether to train on numbers with mean 0 and variance 1.
     """
@@ -53,7 +53,7 @@ class ReluNet:
     @property
     def is_lazy(self) -> bool:
         """Whether the weights start large enough for the tangent kernel to describe training."""
-        return self.scale >= 0.1
+        return self.scale >= 0.5
 
     def optimizer_for(self, task: Task) -> Optimizer:
         """The optimizer asked for, or else the default for a task of this size."""

@@ -17,10 +17,8 @@ def geometry_text(probe: GeometryProbe) -> str:
     """Each term's similarity and salience, and how structured the code is."""
     fewest, most = probe.repeats
     repeats = counted(most) if fewest == most else f"{fewest:,} to {counted(most)}"
-    shown = probe.terms
-    if len(shown) > _MOST_ROWS:
-        largest = sorted((abs(t.salience) for t in shown if t.salience == t.salience), reverse=True)
-        shown = tuple(t for t in shown if abs(t.salience) >= largest[:_MOST_ROWS][-1])[:_MOST_ROWS]
+    largest = probe.to_frame()["salience"].abs().fillna(0).nlargest(_MOST_ROWS)
+    shown = [probe.terms[position] for position in sorted(largest.index)]
     rows = [
         (
             term_label(term.components),

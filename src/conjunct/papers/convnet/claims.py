@@ -96,7 +96,7 @@ def _distance(scores: pd.DataFrame) -> Iterator[Claim]:
         measured=f"{spread(kept[NEAR])} of the training slope is kept at {NEAR}, and "
         f"{spread(kept[FAR])} at {FAR}; seed by seed the gain is {spread(gain, 3)}",
         check="the mean gain is over two standard errors above 0",
-        holds=gain.mean() > 2 * gain.sem(),
+        holds=gain.mean() > 2 * gain.std() / np.sqrt(len(gain)),
         why="The effect is small beside the spread over assignments of digits.",
     )
     r2 = scores[scores["task"].isin(SPLITS)].pivot_table("r2", "task", "distance").loc[list(SPLITS)]
@@ -128,7 +128,8 @@ def _decisions(tables: Tables, additivity: pd.DataFrame) -> Iterator[Claim]:
     yield Claim(
         name="ConvNets are additive on CDM",
         paper="well explained (Fig. 11c)",
-        measured=f"{pooled.min():.3f} to {pooled.max():.3f}",
+        measured=f"{pooled.min():.3f} to {pooled.max():.3f}, and on CDM-3's test rows run by run "
+        + spread(scores.loc[scores["task"] == CDM[2], "test_additivity"]),
         check="over 0.975 for each task and distance, on outputs averaged over digit assignments",
         holds=pooled.min() > 0.975,
     )
@@ -152,8 +153,8 @@ def _equivalence(scores: pd.DataFrame) -> Iterator[Claim]:
         measured=spread(near),
         check="the mean is within 0.1 of chance",
         holds=abs(near.mean() - 0.5) <= 0.1,
-        why="The small network is narrow and trains with Adam, so it learns features at any "
-        "distance; whether the paper's size does was not measured.",
+        why="Not known. The small network is far narrower than the paper's, which may let it learn "
+        "features even here; the paper's size was not trained to the end.",
     )
     yield Claim(
         name="With digits apart, they start to",

@@ -90,7 +90,8 @@ def _decisions(tables: Tables, additivity: pd.DataFrame) -> Plate:
     with figure(7.2, 2.5) as fig:
         left, *row = fig.subplots(1, 4, width_ratios=[1.2, 1, 1, 1])
         draw_means(left, additivity, "distance", "additivity", "task", CDM)
-        left.set(title="c", xlabel=_DISTANCE, ylabel="additivity", ylim=(0.95, 1.003))
+        left.set(title="c", xlabel=_DISTANCE, ylabel="additivity")
+        left.set_ylim(min(0.95, left.get_ylim()[0]), 1.003)
         left.legend(fontsize=7, loc="lower left")
         for axes, task in zip(row, CDM, strict=True):
             draw_groups(axes, groups[groups["task"] == task], "distance")

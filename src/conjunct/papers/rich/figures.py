@@ -124,7 +124,8 @@ def _decisions(tables: Tables) -> Plate:
             additivity.plot(places, runs["additivity"], ".", markersize=3)
         ticks = {"xticks": range(3), "xticklabels": ["1", "2", "3"], "xlabel": "CDM"}
         accuracy.set(title="a", ylabel="test accuracy", **ticks)
-        additivity.set(title="b", ylabel="additivity", ylim=(0.9, 1.005), **ticks)
+        additivity.set(title="b", ylabel="additivity", **ticks)
+        additivity.set_ylim(min(0.9, additivity.get_ylim()[0]), 1.005)
         draw_groups(groups, tables["groups"], "task")
         groups.set_title("d")
         groups.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)

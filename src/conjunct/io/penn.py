@@ -37,9 +37,12 @@ def _openers(forest: Forest) -> IntArray:
 
 def _is_labelled(forest: Forest) -> bool:
     """Whether brackets open with labels: ``(NN pepper)`` does, ``(preserve pepper)`` does not."""
-    openers = _openers(forest)
+    openers, size = _openers(forest), len(forest.parents)
     inner = (forest.atoms < 0) & (forest.parents >= 0)
-    if np.count_nonzero(inner[openers]) < 0.99 * np.count_nonzero(inner):
+    atoms = np.bincount(forest.parents[forest.atoms >= 0], minlength=size)
+    # Only a root that wraps other brackets may go without a label.
+    needs_label = inner | (atoms > 0)
+    if np.count_nonzero(needs_label[openers]) < 0.99 * np.count_nonzero(needs_label):
         return False
     counts = np.bincount(forest.atoms[openers + 1])
     used = np.flatnonzero(counts)
@@ -50,10 +53,8 @@ def _is_labelled(forest: Forest) -> bool:
     if capitals > 0.9 * len(openers):
         return True
 
-    size = len(forest.parents)
     brackets = np.bincount(forest.parents[inner], minlength=size)[openers]
-    atoms = np.bincount(forest.parents[forest.atoms >= 0], minlength=size)[openers]
-    if (atoms != np.where(brackets, 1, 2)).any() or not (brackets > 1).any():
+    if (atoms[openers] != np.where(brackets, 1, 2)).any() or not (brackets > 1).any():
         return False
     if capitals > 0.5 * len(openers) or {"np", "vp"} & uses.keys():
         return True

@@ -4,7 +4,7 @@ import math
 from itertools import groupby
 
 from conjunct._core.errors import quoted
-from conjunct.analysis.held_out import HeldOutEvaluation
+from conjunct.analysis.held_out_nouns import HeldOutEvaluation
 from conjunct.analysis.ratings import Estimate, RatingsEvaluation
 from conjunct.report.text import number, paragraph, table
 

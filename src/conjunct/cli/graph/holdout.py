@@ -1,6 +1,6 @@
 """``conjunct graph holdout``."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +13,12 @@ from conjunct.cli.graph._options import CorpusSource, SpreadingOptions, show_cor
 def command(
     source: CorpusSource,
     spreading: SpreadingOptions,
+    rivals: Annotated[
+        Any,
+        typer.Option(
+            parser=str, metavar="tokens|types", help="Draw rivals by their frequency, or evenly."
+        ),
+    ] = "tokens",
     cases: Annotated[
         int, typer.Option(metavar="N", help="At most this many for each role.")
     ] = 2000,
@@ -23,7 +29,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Try options on a corpus's own held-out objects and instruments."""
-    from conjunct.analysis.held_out import evaluate_held_out
+    from conjunct.analysis.held_out_nouns import evaluate_held_out
     from conjunct.report.graph_evaluation_text import held_out_text
 
     corpus = source.open()
@@ -31,6 +37,7 @@ def command(
         result = evaluate_held_out(
             corpus,
             spreading=spreading.load(),
+            rivals=rivals,
             cases=cases,
             fraction=fraction,
             seed=seed,

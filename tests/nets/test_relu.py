@@ -124,8 +124,9 @@ def test_the_history_ends_at_the_outcome_and_lazy_similarities_stay_put():
 def test_replicates_that_disagree_are_fitted_by_their_mean():
     frame = pd.DataFrame({"a": list("xxxxyyz"), "b": list("pppqpqq"), "y": list("0010101")})
     task = Task.from_frame(frame, components=["a", "b"], target="y", train_rows=6)
-    runs = train_relu(task, ReluNet(width=100, tolerance=1e-3), [0])
+    runs = train_relu(task, ReluNet(tolerance=1e-4), [0])
     assert runs.misfit[0] < 0.01
+    assert (np.diff(runs.history_losses[:, 0]) < 0).all()
     assert runs.train_outputs[0, 0, 0, 0] == pytest.approx(np.log(1 / 2), abs=0.1)
 
 
@@ -137,7 +138,7 @@ def test_a_run_that_diverges_stops_and_has_no_misfit():
 
 def test_bad_settings_are_refused():
     task = load("addition-extrapolation")
-    with pytest.raises(InputError, match="scale must be a number above 0"):
+    with pytest.raises(InputError, match="scale must be from"):
         ReluNet(scale=0)
     with pytest.raises(InputError, match="cross-entropy needs classes"):
         train_relu(task, ReluNet(loss="cross-entropy"), [0])

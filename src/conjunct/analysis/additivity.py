@@ -11,11 +11,13 @@ from conjunct._core.errors import LimitError
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.analysis.scores import varies
 from conjunct.kernel import terms
-from conjunct.kernel.index import ConjunctionIndex, check_size, distinct, group_sums
+from conjunct.kernel.index import ConjunctionIndex, distinct, group_sums
 from conjunct.kernel.span import Span
 from conjunct.tasks.task import Task
 
 _MAX_ITERATIONS = 20_000
+_MAX_TERMS = 1024
+_MAX_ENTRIES = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,23 @@ class Responses:
 
 
 class Additivity:
-    """Regresses responses on the conjunctions that a task's training rows have."""
+    """Regresses responses on the conjunctions that a task's training rows have.
+
+    By default that is on all terms or, of many components, on the low orders that can be listed.
+    """
 
     def __init__(self, task: Task, order: int | None = None) -> None:
-        n_components = len(task.components)
-        self.task, self.order = task, n_components if order is None else order
+        self.task, self.order = task, _highest_order(task) if order is None else order
         self._seen = task.mirrored(task.train).codes
-        check_size(max(len(self._seen), 2048), terms.count_terms(self.order, n_components))
-        self._index = ConjunctionIndex(self._seen, terms.terms_up_to(self.order, n_components))
+        masks = terms.terms_up_to(self.order, len(task.components))
+        self._index = ConjunctionIndex(self._seen, masks)
+
+    @property
+    def notes(self) -> list[str]:
+        """That the higher orders are left out, if they are."""
+        if self.order == len(self.task.components):
+            return []
+        return [f"there are too many terms to list, so additivity goes up to order {self.order}."]
 
     def fit(self, train: Responses, test: Responses) -> OrderFit:
         """How much of the responses' variance the regression explains."""
@@ -109,6 +120,13 @@ class Additivity:
             examples = named[np.unique(ids, return_index=True)[1]][:, terms.positions(mask)]
             rows += [(term, tuple(items), len(term)) for items in examples.tolist()]
         return pd.DataFrame(rows, columns=["term", "items", "order"])
+
+
+def _highest_order(task: Task) -> int:
+    n_components = len(task.components)
+    most = min(_MAX_TERMS, _MAX_ENTRIES // (len(task.train) + len(task.test)))
+    listable = (k for k in range(1, n_components + 1) if terms.count_terms(k, n_components) <= most)
+    return max(listable, default=1)
 
 
 def explained(values: FloatArray, residuals: FloatArray) -> float:

@@ -19,8 +19,6 @@ from conjunct.tasks.columns import counted, encode, find_column
 from conjunct.tasks.targets import read_target
 from conjunct.tasks.task import TargetType, Task, one_versus_rest
 
-_MOST_ORDERS = 8
-
 
 @dataclass(frozen=True, eq=False)
 class ResponseProbe(Result):
@@ -178,11 +176,12 @@ def _by_subject(answers: _Answers, by: str) -> Iterator[tuple[str, _Answers]]:
 
 
 def _probe(answers: _Answers) -> ResponseProbe:
-    task, notes = answers.task, []
+    task = answers.task
     train = Responses.of(task.train.codes, answers.train)
     test = Responses.of(task.test.codes, answers.test)
     highest = Additivity(task)
-    lower = [Additivity(task, order) for order in range(1, min(highest.order, _MOST_ORDERS))]
+    notes = highest.notes
+    lower = [Additivity(task, order) for order in range(1, highest.order)]
     fits = tuple(additivity.fit(train, test) for additivity in (*lower, highest))
     comparable = answers.classes == task.classes and task.target is not None
     geometry = None

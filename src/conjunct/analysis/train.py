@@ -151,7 +151,9 @@ def train(
     if any(sound := [run.status != "diverged" for run in each]):
         agreement = _agreement(task, networks.test_outputs[sound].mean(axis=(0, 1)), expected)
         try:
-            fit = Additivity(task).fit(*mean_responses(task, networks, sound))
+            additivity = Additivity(task)
+            fit = additivity.fit(*mean_responses(task, networks, sound))
+            notes += additivity.notes
         except LimitError as error:
             notes.append(f"the additivity is left out: {error}")
     return Training(

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 else:
     torch = import_extra("torch", "nets")
 
-__all__ = ["find_device", "row_losses", "seeded", "to_numpy", "torch"]
+__all__ = ["as_tensor", "find_device", "row_losses", "seeded", "to_numpy", "torch"]
 
 
 def find_device(name: str) -> torch.device:
@@ -35,6 +35,11 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
     with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
         torch.manual_seed(seed)
         yield
+
+
+def as_tensor(array: FloatArray, device: torch.device) -> torch.Tensor:
+    """A copy in the single precision that training uses."""
+    return torch.tensor(array, dtype=torch.float32, device=device)
 
 
 def to_numpy(tensor: torch.Tensor) -> FloatArray:

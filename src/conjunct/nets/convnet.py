@@ -11,7 +11,7 @@ import numpy as np
 
 from conjunct._core.errors import LimitError
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
-from conjunct.nets._torch import find_device, row_losses, seeded, to_numpy, torch
+from conjunct.nets._torch import as_tensor, find_device, row_losses, seeded, to_numpy, torch
 from conjunct.nets.checkpoints import Checkpoint, Checkpoints
 from conjunct.nets.digits import Canvas, Digits, assign_digits, packaged_digits
 from conjunct.nets.runs import Examples, Runs
@@ -186,7 +186,7 @@ class _Run:
             return torch.cat([self._forward(canvas, chunk) for chunk in chunks])
 
     def _loss(self, outputs: torch.Tensor, samples: IntArray) -> torch.Tensor:
-        targets = torch.tensor(self.examples.targets[self.rows[samples]], device=self.device)
+        targets = as_tensor(self.examples.targets[self.rows[samples]], self.device)
         return row_losses(outputs, targets, self.examples.loss).mean()
 
     def _checkpoint(self) -> Checkpoint:

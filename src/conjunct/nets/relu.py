@@ -9,7 +9,7 @@ import numpy as np
 
 from conjunct._core.errors import LimitError
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
-from conjunct.nets._torch import find_device, row_losses, to_numpy, torch
+from conjunct.nets._torch import as_tensor, find_device, row_losses, to_numpy, torch
 from conjunct.nets.runs import Examples, Runs
 from conjunct.nets.settings import ReluNet
 from conjunct.tasks.task import Task
@@ -101,13 +101,13 @@ def train_relu(
     optimizer = net.optimizer_for(task)
     _check_size(task, net, len(seeds), len(examples.codes) if optimizer == "descent" else 0)
     inputs, test = _inputs(task, examples.codes, place), _inputs(task, task.test.codes, place)
-    targets = torch.tensor(examples.targets, device=place)
+    targets = as_tensor(examples.targets, place)
     generators = [np.random.default_rng(seed) for seed in seeds]
     initial = _initial_weights(task, net, targets.shape[1], generators, place)
     weights = Weights(*(tensor.clone() for tensor in initial))
     limit = net.steps or _STEPS[optimizer]
     if optimizer == "descent":
-        step = _descent(weights, inputs, targets, examples.loss, net, task)
+        step = _descent(weights, inputs, targets, examples, net, task)
     else:
         step = _adam(weights, inputs, targets, examples.loss, net, limit, generators)
 
@@ -121,7 +121,7 @@ def train_relu(
         if record:
             outputs.append(to_numpy(weights.outputs(test)))
         progress(done, limit)
-        fitted = (loss <= net.tolerance_for(examples.loss)) & (by_row.amax(1) < _WORST_ROW)
+        fitted = (loss <= net.tolerance_for(examples)) & (by_row.amax(1) < _WORST_ROW)
         active = loss.isfinite() & ~fitted
         if done == limit or not active.any():
             break
@@ -175,7 +175,7 @@ def _initial_weights(
     def draw(fan_in: int, fan_out: int) -> torch.Tensor:
         spread = net.scale * np.sqrt(2 / fan_in)
         values = np.array([rng.normal(0, spread, (fan_in, fan_out)) for rng in generators])
-        return torch.tensor(values, dtype=torch.float32, device=device)
+        return as_tensor(values, device)
 
     hidden = torch.nn.functional.pad(draw(int(_offsets(task)[-1]), net.width), (0, 0, 0, 1))
     readout = draw(net.width, n_outputs)
@@ -196,17 +196,19 @@ def _descent(
     weights: Weights,
     inputs: torch.Tensor,
     targets: torch.Tensor,
-    loss: str,
+    examples: Examples,
     net: ReluNet,
     task: Task,
 ) -> Stepper:
     # The kernel's diagonal bounds the curvature, so its inverse is a stable rate. The curvature
     # of cross-entropy also falls with the loss, which lets the rate rise.
     diagonal = float(net.tangent_similarities(task)[-1])
+    loss, entropy = examples.loss, examples.entropy
 
     def step(active: torch.Tensor) -> None:
         losses, gradients = _gradients(weights, inputs, targets, loss)
-        flatness = torch.ones_like(losses) if loss == "squared" else 1 / losses.clamp(1e-9, 0.25)
+        whole = (losses + entropy).clamp(1e-9, 0.25)
+        flatness = torch.ones_like(losses) if loss == "squared" else 1 / whole
         rates = net.rate or (flatness / diagonal).clamp(max=_DESCENT_RATE[loss])
         for tensor, gradient in zip(weights, gradients, strict=True):
             tensor.addcmul_((active * rates)[:, None, None], gradient, value=-1)

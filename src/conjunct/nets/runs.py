@@ -62,20 +62,30 @@ class Examples:
         if standardize and task.classes is None:
             shift, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
         targets = pd.DataFrame((task.encoded(rows.y) - shift) / scale)
-        means = targets.groupby(list(rows.codes.T)).transform("mean").to_numpy(np.float32)
+        means = targets.groupby(list(rows.codes.T)).transform("mean").to_numpy(float)
         return cls(rows.codes, means, loss_for(task, loss), shift, scale)
 
     def restore(self, outputs: FloatArray) -> FloatArray:
         """A network's outputs in the units of the task."""
         return outputs.astype(np.float64) * self.scale + self.shift
 
-    def misfit(self, losses: FloatArray) -> FloatArray:
-        """Training losses as shares of the loss of the best constant."""
+    @property
+    def entropy(self) -> float:
+        """The part of the loss that replicates' disagreement accounts for, and that is left out."""
+        return 0.0 if self.loss == "squared" else float(_entropy(self.targets).mean(axis=0).sum())
+
+    @property
+    def baseline(self) -> float:
+        """The loss of the best constant, or 1 if that is perfect."""
         if self.loss == "squared":
-            constant = self.targets.var(axis=0).sum()
+            loss = float(self.targets.var(axis=0, dtype=float).sum())
         else:
-            constant = (_entropy(self.targets.mean(axis=0)) - _entropy(self.targets).mean(0)).sum()
-        return np.where(np.isfinite(losses), losses, np.nan) / (constant if constant > 1e-9 else 1)
+            loss = float(_entropy(self.targets.mean(axis=0)).sum()) - self.entropy
+        return loss if loss > 1e-12 else 1.0
+
+    def misfit(self, losses: FloatArray) -> FloatArray:
+        """Training losses as shares of the baseline; NaN where they are not finite."""
+        return np.where(np.isfinite(losses), losses, np.nan) / self.baseline
 
 
 def loss_for(task: Task, loss: Loss | None) -> Loss:

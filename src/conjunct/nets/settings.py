@@ -7,7 +7,7 @@ import numpy as np
 
 from conjunct._core.errors import InputError, require_choice
 from conjunct._core.types import FloatArray
-from conjunct.nets.runs import Loss, require_positive
+from conjunct.nets.runs import Examples, Loss, require_positive
 from conjunct.tasks.task import Task
 
 Optimizer: TypeAlias = Literal["descent", "adam"]
@@ -46,7 +46,9 @@ class ReluNet:
     standardize: bool = True
 
     def __post_init__(self) -> None:
-        require_positive(self, "scale", "width", "rate", "steps", "tolerance")
+        require_positive(self, "width", "rate", "steps", "tolerance")
+        if not 1e-12 <= self.scale <= 1e3:
+            raise InputError(f"scale must be from 1e-12 to 1000, but got {self.scale}.")
         if self.optimizer is not None:
             require_choice("optimizer", self.optimizer, get_args(Optimizer))
 
@@ -59,9 +61,10 @@ class ReluNet:
         """The optimizer asked for, or else the default for a task of this size."""
         return self.optimizer or ("descent" if len(task.train) <= DESCENT_ROWS else "adam")
 
-    def tolerance_for(self, loss: Loss) -> float:
-        """The tolerance asked for, or else the default for this loss."""
-        return self.tolerance or (1e-4 if loss == "squared" else 0.03 if self.is_lazy else 1e-3)
+    def tolerance_for(self, examples: Examples) -> float:
+        """The tolerance asked for, or else the default: never over 5% of a constant's loss."""
+        usual = 1e-4 if examples.loss == "squared" else 0.03 if self.is_lazy else 1e-3
+        return self.tolerance or min(usual, 0.05 * examples.baseline)
 
     def tangent_similarities(self, task: Task) -> FloatArray:
         """The expected tangent kernel at the start, for rows that share 0, 1, ... components.

@@ -1,10 +1,10 @@
 """The probes' results as terminal text."""
 
+import math
 from collections.abc import Iterator
 
 from conjunct.analysis.probe_geometry import GeometryProbe
 from conjunct.analysis.probe_responses import ResponseProbe
-from conjunct.analysis.spread import Spread
 from conjunct.kernel.terms import term_label
 from conjunct.report.text import number, paragraph, table
 from conjunct.tasks.columns import counted
@@ -32,27 +32,18 @@ def geometry_text(probe: GeometryProbe) -> str:
     ]
     hidden = len(probe.terms) - len(shown)
     header = ("term", "similarity", "95% interval", "uncorrected", "salience", "95% interval")
-    saliences = probe.geometry.saliences(probe.components)
-    conjunctive = sum(value for term, value in saliences.items() if len(term) > 1)
-    return "\n\n".join(
-        [
-            f"{counted(probe.units, 'unit')}; {probe.combinations:,} combinations, with {repeats} "
-            "each.",
-            table(header, rows) + (f"\n  and {hidden:,} smaller terms, in --json" * bool(hidden)),
-            paragraph(
-                f"{conjunctive:.0%} of the code is conjunctive: it tells combinations apart beyond "
-                "their single items.",
-                "Salience   ",
-            )
-            + "\n"
-            + paragraph(
-                f"{number(probe.structure, 2)} of the variance of distances between combinations "
-                "is explained by which components they share. The theory assumes 1; the rest is "
-                "items that are more alike than others.",
-                "Structure  ",
-            ),
-        ]
-    )
+    parts = [
+        f"{counted(probe.units, 'unit')}; {probe.combinations:,} combinations of {repeats} each.",
+        table(header, rows) + (f"\n  and {hidden:,} smaller terms, in --json" if hidden else ""),
+    ]
+    if not math.isnan(probe.structure):
+        structure = (
+            f"Which components two combinations share explains {probe.structure:.0%} of the "
+            "variance of their distance. The theory assumes all of it; the rest comes from items "
+            "that are more alike than others."
+        )
+        parts.append(paragraph(structure, "Structure  "))
+    return "\n\n".join(parts)
 
 
 def clipping_note(probe: GeometryProbe) -> Iterator[str]:
@@ -64,6 +55,12 @@ def clipping_note(probe: GeometryProbe) -> Iterator[str]:
         yield (
             f"no salience may be negative, so the saved geometry has 0 for {', '.join(named)}{more}"
             ", and the rest are scaled to sum to 1."
+        )
+
+    if (lost := -sum(term.salience for term in clipped)) > 0.25:
+        yield (
+            f"the clipped saliences sum to -{lost:.2f}, so the saved geometry is far from the one "
+            "measured. Use fewer components, or more repeats."
         )
 
 
@@ -93,12 +90,6 @@ def responses_text(probe: ResponseProbe) -> str:
     if probe.subjects:
         parts.append(f"By {probe.by}\n{_subjects(probe)}")
     return "\n\n".join(parts)
-
-
-def spread_text(spread: Spread) -> str:
-    """``0.750 ± 0.020``, or the mean alone if there was one value."""
-    sd = number(spread.sd)
-    return number(spread.mean) + ("" if sd == "n/a" else f" ± {sd}")
 
 
 def _interval(low: float, high: float) -> str:

@@ -65,7 +65,8 @@ def _scores(result: Training) -> str:
 
 def _forecast(result: Training) -> str:
     if follows_tangent_kernel(result.task, result.net):
-        return f"{result.readout} on this network's own tangent kernel, {result.geometry}."
+        values = f", {result.geometry}" if len(result.task.components) <= 6 else ""
+        return f"{result.readout} on this network's own tangent kernel{values}."
     return (
         f"{result.readout} on {result.geometry}, the default. No kernel is exact for a network "
         "that learns features."

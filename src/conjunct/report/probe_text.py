@@ -114,7 +114,7 @@ def _values(probe: ResponseProbe) -> str:
             values["order"].iloc[0] == 1 and len(values) <= _MOST_ITEMS and "class" not in values
         )
         pairs = zip(values["items"], values["coefficient"], strict=True) if listed else ()
-        text = "  ".join(f"{items[0]}: {number(value, 2)}" for items, value in pairs)
+        text = "  ".join(f"{items[0]}={number(value, 2)}" for items, value in pairs)
         rows.append((term_label(tuple(term)), size, text))  # type: ignore[arg-type]
     rows = rows[: _MOST_ROWS + 1]
     sizes = table(("term", "mean size"), [row[:2] for row in rows])

@@ -53,7 +53,9 @@ def test_a_word_of_the_phrase_is_no_candidate(network):
     assert network.log_scores(["pepper"], ["pepper", "nothing"]).tolist() == [-math.inf] * 2
 
 
-@pytest.mark.parametrize("phrase", ["eat ice cream", "eat  ice_cream", ["eat", "ice cream"]])
+@pytest.mark.parametrize(
+    "phrase", ["eat ice cream", "eat  ice_cream", "eat_ice_cream", ["eat", "ice cream"]]
+)
 def test_a_word_may_hold_a_space(network, phrase):
     inference = network.infer(phrase)
     assert (inference.phrase, inference.seen) == (("eat", "ice cream"), True)

@@ -40,10 +40,16 @@ def test_any_root_gives_the_same_tree(read, wrapper):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("(VP (VB cut) (NP (NN hay)) (PP (IN with) (NP (NNS scythes))))", "((cut hay) (with scythes))"),
+        (
+            "(VP (VB cut) (NP (NN hay)) (PP (IN with) (NP (NNS scythes))))",
+            "((cut hay) (with scythes))",
+        ),
         ("(VP (ADVP (RB often)) (VB cut) (NP (NN hay)))", "(often (cut hay))"),
         ("(VP (VB pick) (PRT (RP up)) (NP (NN hay)))", "((pick hay) up)"),
-        ("(VP (VB give) (NP (PRP him)) (NP (NN hay)) (NP-TMP (NN today)))", "(((give hay) him) today)"),
+        (
+            "(VP (VB give) (NP (PRP him)) (NP (NN hay)) (NP-TMP (NN today)))",
+            "(((give hay) him) today)",
+        ),
         ("(S (NP (PRP we)) (VBD cut) (NP (NN hay)))", "(we (cut hay))"),
         ("(S (ADVP (RB now)) (NP-SBJ (PRP we)) (VP (VBP go)))", "(we (now go))"),
         ("(NP (DT the) (VBN dried) (NN hay))", "(the (dried hay))"),
@@ -59,7 +65,7 @@ def test_any_root_gives_the_same_tree(read, wrapper):
         ("# a comment (with a bracket\n*x* a header *x*\n(a b)", "(a b)"),
         ("(())", "()"),
     ],
-)  # fmt: skip
+)
 def test_trees_take_the_stated_shape(read, text, expected):
     assert trees(read(text)) == [expected]
 
@@ -149,10 +155,12 @@ def test_a_written_corpus_reads_back(tmp_path):
 
 @settings(max_examples=300)
 @given(
-    st.lists(st.sampled_from([*"((())) \n#é.\\", "NP", "VP ", "VB ", "-NONE- ", "\n(ROOT ", "\xa0"])),
+    st.lists(
+        st.sampled_from([*"((())) \n#é.\\", "NP", "VP ", "VB ", "-NONE- ", "\n(ROOT ", "\xa0"])
+    ),
     st.sampled_from(["auto", "penn", "plain"]),
     st.booleans(),
-)  # fmt: skip
+)
 def test_any_text_gives_a_network_or_our_own_error(read, parts, format, skip_broken):
     corpus = read("".join(parts), format=format, skip_broken=skip_broken)
     try:

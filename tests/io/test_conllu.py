@@ -34,9 +34,12 @@ def read(tmp_path_factory):
         ({"keep": "content", "lemmas": False}, ("chef", (("cuts", "onions"), "knives"))),
         ({"keep": "content", "punctuation": True}, ("chef", ((("cut", "onion"), "knife"), "."))),
         ({"keep": "content", "binarize": "none"}, ("chef", "cut", "onion", "knife")),
-        ({"keep": "content", "by_pos": True}, ("chef/NOUN", (("cut/VERB", "onion/NOUN"), "knife/NOUN"))),
+        (
+            {"keep": "content", "by_pos": True},
+            ("chef/NOUN", (("cut/VERB", "onion/NOUN"), "knife/NOUN")),
+        ),
     ],
-)  # fmt: skip
+)
 def test_options_shape_the_tree(read, options, expected):
     assert [sentence.tree for sentence in read(conllu(CHEF), **options)] == [expected]
 
@@ -108,9 +111,11 @@ def test_a_long_chain_of_heads_needs_no_stack(read):
 
 @settings(max_examples=300)
 @given(
-    st.lists(st.tuples(st.integers(0, 400), st.integers(0, 9), st.text("\t\n 019-._#é²", max_size=3))),
+    st.lists(
+        st.tuples(st.integers(0, 400), st.integers(0, 9), st.text("\t\n 019-._#é²", max_size=3))
+    ),
     st.booleans(),
-)  # fmt: skip
+)
 def test_any_damage_gives_a_network_or_our_own_error(read, edits, skip_broken):
     text = conllu(CHEF, CUTS)
     for position, removed, added in edits:

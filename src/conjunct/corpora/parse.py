@@ -87,9 +87,9 @@ def to_batch(parse: Parse, options: CorpusOptions, vocabulary: Vocabulary) -> Ba
 
 def _wanted(tokens: Tokens, options: CorpusOptions) -> BoolArray:
     untagged = tokens.tags == UNTAGGED
-    if (options.keep == "content" or options.by_pos) and untagged.any() and untagged.all():
+    if (options.keep == "content" or options.by_pos) and 2 * untagged.sum() > len(untagged):
         flag = "--by-pos" if options.by_pos else "--keep content"
-        raise InputError(f"{flag} needs universal or Penn parts of speech, and it has none.")
+        raise InputError(f"{flag} needs universal or Penn parts of speech, which most words lack.")
     is_mark = np.zeros(len(tokens.texts), bool)
     doubtful = np.flatnonzero(np.bincount(tokens.forms[untagged]))
     is_mark[doubtful] = [is_punctuation(tokens.texts[text]) for text in doubtful.tolist()]

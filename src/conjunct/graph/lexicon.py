@@ -91,8 +91,8 @@ class Lexicon:
             runs = (" ".join(parts[:n]) for n in range(min(len(parts), _LONGEST_RUN), 0, -1))
             text = next((run for run in runs if self.find(run) is not None), parts[0])
             del parts[: text.count(" ") + 1]
-            if self.find(text) is None and (marks := _outer_marks(text)):
-                parts[:0] = marks
+            if self.find(text) is None and (pieces := _pieces(text)):
+                parts[:0] = pieces
             else:
                 (left_out if self._is_left_out(text) else kept).append(text)
         return (kept, left_out) if kept else (left_out, [])
@@ -127,8 +127,10 @@ def _position(names: Sequence[str], name: str) -> int | None:
     return position if position < len(names) and names[position] == name else None
 
 
-def _outer_marks(text: str) -> list[str]:
-    """``"pepper."`` as ``["pepper", "."]``; nothing if no mark can be taken off an end."""
+def _pieces(text: str) -> list[str]:
+    """``"pepper."`` as ``["pepper", "."]`` and ``"bell_pepper"`` as two words; else nothing."""
+    if "_" in text.strip("_"):
+        return text.replace("_", " ").split()
     if len(text) > 1 and is_punctuation(text[-1]):
         return [text[:-1], text[-1]]
     return [text[0], text[1:]] if len(text) > 1 and is_punctuation(text[0]) else []

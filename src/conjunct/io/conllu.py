@@ -94,7 +94,8 @@ class _Block:
     def numbers(self, column: int) -> IntArray:
         """A column of whole numbers."""
         (codes,), texts = self.columns(column)
-        return np.take([_number(text.strip()) for text in texts], codes).astype(np.int64)
+        numbers: IntArray = np.array([_number(text.strip()) for text in texts], np.int64)
+        return numbers[codes]
 
     def keep(self, tokens: BoolArray) -> None:
         """Forget every other token."""

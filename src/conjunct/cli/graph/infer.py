@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from conjunct.cli._console import show, show_notes
+from conjunct.cli._console import progress, show, show_notes
 from conjunct.cli._options import Json, grouped, split_names
 from conjunct.cli.graph._options import MethodName, NetworkFile, PartOfSpeech, SpreadingOptions
 
@@ -46,15 +46,16 @@ def command(
 
     if output:
         check_output(output, [file])
-    inference = read_network(file).infer(
-        phrase,
-        candidates=None if candidates is None else split_names(candidates),
-        method=method,
-        top=top or (_TOP if candidates is None else None),
-        pos=pos,
-        explain=paths if explain or output else 0,
-        spreading=spreading.load(),
-    )
+    with progress("Searching"):
+        inference = read_network(file).infer(
+            phrase,
+            candidates=None if candidates is None else split_names(candidates),
+            method=method,
+            top=top or (_TOP if candidates is None else None),
+            pos=pos,
+            explain=paths if explain or output else 0,
+            spreading=spreading.load(),
+        )
     show_notes(inference.notes)
     if output:
         from conjunct.io.figures import write_figure

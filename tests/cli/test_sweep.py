@@ -1,6 +1,8 @@
 import contextlib
 import random
+import socket
 
+import dask
 import pandas as pd
 import pytest
 
@@ -50,6 +52,13 @@ def test_a_failed_run_is_a_row_and_exit_status_3(sweep, tmp_path):
 def test_a_bad_grid_is_refused_before_any_run(sweep, tmp_path, text, message):
     assert message in sweep(text).error
     assert not (tmp_path / "out").exists()
+
+
+def test_a_scheduler_that_does_not_answer(sweep):
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": 0.2}):
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert "cannot reach" in sweep('tasks = ["xor"]', "--scheduler", address).error
 
 
 def test_any_toml_gives_a_grid_or_our_own_error(tmp_path):

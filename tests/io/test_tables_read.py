@@ -143,6 +143,22 @@ def test_a_file_with_no_header_needs_names(read, columns):
     assert read(delimited(rows), columns=HEADER[columns]).to_numpy().tolist() == rows
 
 
+def test_under_a_named_header_row_only_units_are_skipped(read):
+    rows = generated(0)
+    assert len(read(FORMS["units below"](rows), header_row=1)) == len(rows)
+    assert len(read(FORMS["labels below"](rows), header_row=1)) == len(rows) + 1
+
+
+def test_rows_of_any_width_keep_their_cells_across_batches(read, monkeypatch):
+    monkeypatch.setattr(grid, "_BATCH_CELLS", 3)
+    frame = read("Title\nand\nmore\nlines\na,b,c\nu,v,1\nu\nu,w\nx,v,2\n", header_row=5)
+    assert frame.to_dict("list") == {
+        "a": list("uuux"),
+        "b": ["v", "", "w", "v"],
+        "c": ["1", "", "", "2"],
+    }
+
+
 def test_numbers_may_be_column_names(read):
     assert list(read("kind,0,1\n" + "a,1.5,2\nb,2,3\n" * 3)) == ["kind", "0", "1"]
     assert list(read("0,1\n5,6\n7,8\n", header_row=1)) == ["0", "1"]

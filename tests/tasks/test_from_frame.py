@@ -135,6 +135,12 @@ def test_letters_that_vary_are_components():
     assert combinations(task, task.test) == [("C", "G"), ("D", "é")]
 
 
+def test_unmeasured_letters_are_spelt_out():
+    frame = pd.DataFrame({"w": ["MAKE", "MCKE", "MAKG"], "y": [1, 2, 3]})
+    task = Task.from_frame(frame, letters="w", target="y", unmeasured=True)
+    assert list(task.test.frame["w"]) == ["MCKG"]
+
+
 @pytest.mark.parametrize(
     ("cells", "note"),
     [

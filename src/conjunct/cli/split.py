@@ -94,6 +94,7 @@ def _reference(
     """The reference's items: as typed, unpacked from letters, or those of the first row."""
     from conjunct._core.errors import quoted
     from conjunct.tasks.columns import find_column
+    from conjunct.tasks.components import letter_position
 
     if typed is None:
         items = list(frame[list(components)].iloc[0])
@@ -102,5 +103,5 @@ def _reference(
     if letters is None or "," in typed:
         return [item.strip() for item in typed.split(",")]
     if len(typed) == len(frame[find_column(frame, letters)].iloc[0]):
-        return [typed[int(name.rpartition("_")[2]) - 1] for name in components]
+        return [typed[letter_position(name)] for name in components]
     return list(typed)

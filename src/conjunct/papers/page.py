@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from conjunct.io.files import write_text
+from conjunct.report.html import render_page
 from conjunct.report.text import paragraph
-from conjunct.sweep.jobs import package_version
 
 if TYPE_CHECKING:
     from conjunct.papers.reproduction import Reproduction
@@ -15,9 +13,7 @@ if TYPE_CHECKING:
 
 def write_page(result: "Reproduction", folder: Path) -> None:
     """Write ``index.html``, beside the figures and tables that it links to."""
-    loader = PackageLoader("conjunct.papers", "")
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    html = pages.get_template("page.html").render(result=result, version=package_version())
+    html = render_page("reproduction.html", "conjunct.papers", result=result)
     write_text(html, folder / "index.html")
 
 

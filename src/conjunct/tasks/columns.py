@@ -5,6 +5,7 @@ A frame from ``read_table`` is indexed by its file's row numbers and carries the
 """
 
 import datetime
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -73,10 +74,10 @@ def as_text(cell: object) -> str:
     """One cell as an item. Text stays as typed but for outer spaces; 1.0 is 1; missing is blank."""
     if isinstance(cell, str):
         return cell.strip()
+    if isinstance(cell, (float, np.floating)):
+        return "" if math.isnan(cell) else str(cell + 0).removesuffix(".0")
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
-    if isinstance(cell, float | np.floating):
-        return "" if np.isnan(cell) else str(cell + 0).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell).strip()

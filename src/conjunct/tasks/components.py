@@ -121,6 +121,18 @@ def unpack_letters(
     return unpacked, names
 
 
+def letter_position(component: str) -> int:
+    """Where a component that ``unpack_letters`` made lies in the packed column, from 0."""
+    return int(component.rpartition("_")[2]) - 1
+
+
+def pack_letters(letters: pd.DataFrame, example: str) -> list[str]:
+    """Undo ``unpack_letters``. The positions that never vary come from an example."""
+    words = np.tile(np.array(list(example)), (len(letters), 1))
+    words[:, [letter_position(name) for name in letters.columns]] = letters.to_numpy("U1")
+    return list(words.view(f"U{len(example)}")[:, 0].tolist())
+
+
 def combination_ids(codes: IntArray) -> IntArray:
     """Number the distinct rows of ``codes`` in lexical order. Replicates share a number."""
     ids = np.zeros(len(codes), np.int64)

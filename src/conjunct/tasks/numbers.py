@@ -64,9 +64,11 @@ def parse_numbers(frame: pd.DataFrame, column: str) -> Parsed:
         return Parsed(cells.to_numpy(float, na_value=np.nan), np.zeros(len(cells), bool))
     text = _arrow_text(cells)
     is_missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)))
-    text = _without_unit(pc.replace_substring(text, "−", "-"), is_missing)
     mark = frame.attrs.get("decimal")
-    values = _read(text, mark) if mark else _read_either_way(text, frame, column)
+    values = None if mark == "," or _comma_is_usual(frame) else _read_plain(text, is_missing)
+    if values is None:
+        text = _without_unit(pc.replace_substring(text, "−", "-"), is_missing)
+        values = _read(text, mark) if mark else _read_either_way(text, frame, column)
     return Parsed(values, np.isnan(values) & ~is_missing)
 
 
@@ -94,6 +96,19 @@ def _without_unit(text: Any, is_missing: BoolArray) -> Any:
     return pc.if_else(has_unit, pc.replace_substring_regex(text, _UNIT, ""), "")
 
 
+def _comma_is_usual(frame: pd.DataFrame) -> bool:
+    """Semicolons part the cells in the countries where the comma is the decimal mark."""
+    return frame.attrs.get("delimiter") == ";"
+
+
+def _read_plain(text: Any, is_missing: BoolArray) -> FloatArray | None:
+    """The fast way, for a column that is all numbers as programs write them."""
+    try:
+        return np.array(pc.cast(pc.if_else(is_missing, "nan", text), pa.float64()), dtype=float)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _read(text: Any, decimal: str) -> FloatArray:
     """The cells' values under one decimal mark, with NaN for those that do not fit it."""
     numbers = pc.if_else(pc.match_substring_regex(text, _pattern(decimal)), text, "nan")
@@ -103,8 +118,7 @@ def _read(text: Any, decimal: str) -> FloatArray:
 
 def _read_either_way(text: Any, frame: pd.DataFrame, column: str) -> FloatArray:
     has_commas = bool(pc.any(pc.match_substring(text, ",")).as_py())
-    # Semicolons part the cells where the comma is the decimal mark.
-    comma_is_usual = frame.attrs.get("delimiter") == ";"
+    comma_is_usual = _comma_is_usual(frame)
     by_point = _read(text, ".")
     if not has_commas and not comma_is_usual:
         return by_point

@@ -15,6 +15,7 @@ from conjunct.tasks.columns import as_text, counted, find_column, matching_colum
 from conjunct.tasks.components import (
     component_columns,
     component_notes,
+    pack_letters,
     read_components,
     spelling_notes,
     symmetric_pair,
@@ -165,7 +166,7 @@ def assemble(
         left_out=rows.left_out,
         notes=tuple(notes),
     )
-    return task if division else _test_on_unmeasured(task)
+    return task if division else _test_on_unmeasured(task, layout.letters)
 
 
 def _read_target(frames: Sequence[pd.DataFrame], layout: Layout, target_type: str | None) -> Target:
@@ -190,7 +191,7 @@ def _without_missing_targets(
     return Division(rows.train & measured, rows.test, rows.left_out | {"missing target": missing})
 
 
-def _test_on_unmeasured(task: Task) -> Task:
+def _test_on_unmeasured(task: Task, letters: str | None) -> Task:
     """Make the test rows every combination of known items that no training row has."""
     shape = tuple(map(len, task.items))
     if (size := math.prod(shape)) > MAX_GRID:
@@ -212,5 +213,13 @@ def _test_on_unmeasured(task: Task) -> Task:
             f"every combination in {task.name} has a target, so --unmeasured leaves none to test. "
             "Hold some out with `conjunct split`."
         )
-    test = Rows(task.combinations(codes), codes, np.full(len(codes), np.nan))
-    return dataclasses.replace(task, test=test)
+    frame = task.combinations(codes)
+    if letters is not None:
+        example = (task.train if len(task.train) else task.test).frame[letters].iloc[0]
+        frame.insert(0, letters, pack_letters(frame, as_text(example)))
+    notes = task.notes
+    if not len(task.train):
+        notes += (f"no row has a target, so all {len(codes):,} combinations count as unmeasured.",)
+    return dataclasses.replace(
+        task, test=Rows(frame, codes, np.full(len(codes), np.nan)), notes=notes
+    )

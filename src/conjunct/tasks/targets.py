@@ -13,7 +13,7 @@ from conjunct.tasks.numbers import MISSING, Parsed, parse_numbers, refuse_words
 
 # "none" and "." stand for a missing number, but are as good a class as any.
 _MISSING_CLASS = set(MISSING) - {"none", "."}
-_FEW_CLASSES = 20
+_FEW_CLASSES = 4
 _NEARLY_ALL = 0.9
 
 

@@ -19,6 +19,8 @@ def defuse(text: "pd.Series[str]") -> "pd.Series[str]":
 
 def restore(text: "pd.Series[str]") -> "pd.Series[str]":
     """Undo ``defuse``."""
+    if not text.str.startswith("'").any():
+        return text
     defused = _is_risky(text, r"'+[=+\-@]")
     return text.mask(defused, text.str.slice(1)) if defused.any() else text
 

@@ -1,7 +1,6 @@
 """The cells of a file before any of them is known to be a header."""
 
-import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,7 @@ from conjunct._core.errors import LimitError
 from conjunct._core.types import IntArray
 
 MAX_CELLS = 200_000_000
-_BATCH_ROWS = 4096
+_BATCH_CELLS = 200_000
 _INVISIBLE = "\ufeff\u200b\x1a"  # A second file's byte order mark, a zero-width space, DOS's end.
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE
 
@@ -35,31 +34,32 @@ class Grid:
 
 def gather(rows: Iterable[Sequence[str]], name: str) -> Grid:
     """Pack rows into columns a batch at a time, so that few Python strings are alive at once."""
-    batches, widths, widest = [], [], 1
-    remaining = iter(rows)
-    while batch := list(itertools.islice(remaining, _BATCH_ROWS)):
-        own = list(map(len, batch))
-        widths += own
-        widest = max(widest, *own)
-        if len(widths) * widest > MAX_CELLS:
+    batches, widths, n_rows, widest = [], [], 0, 1
+    for cells, own in _batches(rows):
+        n_rows, widest = n_rows + len(own), max(widest, int(own.max(initial=0)))
+        if n_rows * widest > MAX_CELLS:
             raise LimitError(
                 f"{name} has over {MAX_CELLS:,} cells, which is the limit. "
                 "Save only the rows and columns that are needed."
             )
-        columns = list(itertools.zip_longest(*batch, fillvalue="")) or [("",) * len(batch)]
-        batches.append([pc.utf8_trim(pa.array(c, pa.large_string()), _SPACES) for c in columns])
-    table = {
-        str(position): pa.chunked_array(
-            [b[position] if position < len(b) else _blanks(len(b[0])) for b in batches],
-            pa.large_string(),
-        )
-        for position in range(widest)
-    }
-    cells = pa.table(table).to_pandas()
-    cells.index = pd.RangeIndex(1, len(cells) + 1)
-    cells.columns = pd.RangeIndex(1, widest + 1)
-    return Grid(cells, np.array(widths, int))
+        text = pc.utf8_trim(pa.array([*cells, ""], pa.large_string()), _SPACES)
+        starts = own.cumsum() - own
+        places = (np.where(own > column, starts + column, len(cells)) for column in range(widest))
+        batches.append(pa.table({str(c): text.take(at) for c, at in enumerate(places)}))
+        widths.append(own)
+    frame = pa.concat_tables(batches, promote_options="default").to_pandas().fillna("")
+    frame.index, frame.columns = pd.RangeIndex(1, n_rows + 1), pd.RangeIndex(1, widest + 1)
+    return Grid(frame, np.concatenate(widths))
 
 
-def _blanks(count: int) -> pa.Array:
-    return pa.repeat(pa.scalar("", pa.large_string()), count)
+def _batches(rows: Iterable[Sequence[str]]) -> Iterator[tuple[list[str], IntArray]]:
+    """Some rows' cells end to end, and how many each row has."""
+    cells: list[str] = []
+    widths: list[int] = []
+    for row in rows:
+        cells += row
+        widths.append(len(row))
+        if len(cells) > _BATCH_CELLS:
+            yield cells, np.array(widths)
+            cells, widths = [], []
+    yield cells, np.array(widths, int)

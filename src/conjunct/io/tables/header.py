@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, quoted
+from conjunct._core.types import BoolArray
 from conjunct.io.tables.grid import Grid
 from conjunct.tasks.columns import counted
 from conjunct.tasks.numbers import MISSING, looks_numeric
@@ -27,9 +28,8 @@ class _Sample:
         flat = pd.Series(self.cells.ravel(), dtype=str)
         self.filled = self.cells != ""
         self.numeric = looks_numeric(flat).reshape(self.cells.shape)
-        self.word = ~self.numeric & ~flat.str.lower().isin(MISSING).to_numpy().reshape(
-            self.cells.shape
-        )
+        missing = flat.str.lower().isin(MISSING).to_numpy().reshape(self.cells.shape)
+        self.word = ~self.numeric & ~missing
 
     def first_full_row(self) -> int:
         """The first row that reaches across the table, as titles and remarks do not."""
@@ -42,7 +42,7 @@ class _Sample:
         counts = self.filled.sum(axis=1)
         return int(np.argmax((2 * counts > max(dense.size, 2)) & self.filled[:, dense[-1]]))
 
-    def evidence(self, row: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def evidence(self, row: int) -> tuple[BoolArray, BoolArray, BoolArray]:
         """By column: whether numbers lie below, whether items recur, whether the cell fits."""
         below = np.arange(len(self.cells)) > row
         below &= (self.cells != self.cells[row]).any(axis=1)  # A header may be repeated.
@@ -71,6 +71,13 @@ class _Sample:
             return False
         # In a short table, new items are no surprise; a word over every number still is.
         return bool(numbers.sum() + items.sum() > 1 and (numbers.any() or items.sum() > 2))
+
+    def is_units(self, row: int) -> bool:
+        """Whether a row is a second header with no cell that could be an item."""
+        if not self.is_second_header(row):
+            return False
+        numbers, _, _ = self.evidence(row)
+        return all(cell[:1] in "([" for cell in self.cells[row, ~numbers])
 
 
 def find_table(
@@ -123,7 +130,11 @@ def _find_header(
     if header_row is not None:
         if header_row not in cells.index:
             raise InputError(f"--header-row: {name} has nothing in row {header_row}.")
-        return cells.iloc[cells.index.searchsorted(header_row)], header_row, header_row
+        below = cells.loc[header_row:]
+        if not _Sample(below).is_units(1):
+            return below.iloc[0], header_row, header_row
+        notes.append(f"skipped row {below.index[1]} of {name}, which holds units.")
+        return below.iloc[0], header_row, int(below.index[1])
     sample = _Sample(cells)
     last = sample.first_full_row()
     if sample.is_data(last):

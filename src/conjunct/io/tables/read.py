@@ -36,7 +36,7 @@ def read_table(
     Args:
         path: The file. Its kind is told from its content, not its name.
         sheet: The sheet of a workbook that has several tables.
-        header_row: The row of the column names, from 1. Every row below it is data.
+        header_row: The row of the column names, from 1, if the one detected is wrong.
         columns: The column names, for a file that has none.
         encoding: The encoding of a text, if the one detected is wrong.
         delimiter: One character, ``"tab"`` or ``"space"``, if the one detected is wrong.

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError
 from conjunct.io.files import PathLike, atomic
 from conjunct.io.tables.formulas import defuse
-from conjunct.tasks.columns import as_frame, as_items
+from conjunct.tasks.columns import as_frame, as_items, as_text
 
 _BATCH_ROWS = 100_000
 _NOT_WRITTEN = (".xlsx", ".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz")
@@ -46,6 +47,8 @@ def _batches(frame: pd.DataFrame, delimiter: str) -> Iterator[str]:
 
 def _fields(column: "pd.Series[Any]") -> list[str]:
     """A column's cells as they stand in the file. Any delimiter in a cell earns it quotes."""
+    if column.dtype == np.float64:  # Rarely repeated, and never in need of quotes.
+        return list(map(as_text, column.tolist()))
     text = defuse(as_items(column).astype(str))
     needs_quotes = text.str.contains(r'[",;|\t\n\r]')
     if needs_quotes.any():

@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from conjunct._core.errors import InputError, require_choice
+from conjunct._core.errors import FitError, InputError, require_choice
 from conjunct.analysis.forecast import forecast
 from conjunct.io.geometries import read_geometry
 from conjunct.kernel.geometry import DEFAULT_GEOMETRY, LEARNED, Geometry
@@ -46,7 +46,7 @@ def trained_scores(task: Task, seed: int, **settings: Any) -> dict[str, object]:
     result = train(task, _network(**settings), runs=1, seed=seed)
     (run,) = result.runs
     if run.status == "diverged":
-        raise InputError("the network diverged. Use a lower rate.")
+        raise FitError("the network diverged. Use a lower rate.")
     theory = {"agreement": result.agreement, "additivity": result.additivity}
     return {
         "scores": [{**run.test, **theory, "misfit": run.misfit, "notes": " ".join(result.notes)}]

@@ -6,11 +6,14 @@ from ._core.errors import LimitError as LimitError
 from .analysis.audit import audit as audit
 from .analysis.ceiling import ceiling as ceiling
 from .analysis.forecast import forecast as forecast
+from .analysis.held_out_nouns import evaluate_held_out as evaluate_held_out
 from .analysis.instruments import score_instruments as score_instruments
 from .analysis.landscape import landscape as landscape
 from .analysis.probe_geometry import probe_geometry as probe_geometry
 from .analysis.probe_layers import probe_layers as probe_layers
 from .analysis.probe_responses import probe_responses as probe_responses
+from .analysis.queries import answer_queries as answer_queries
+from .analysis.ratings import evaluate_ratings as evaluate_ratings
 from .analysis.suggest import suggest as suggest
 from .analysis.train import train as train
 from .corpora.corpus import Corpus as Corpus

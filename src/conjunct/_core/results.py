@@ -29,6 +29,16 @@ class Result(ABC):
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
 
+def with_columns(frame: "pd.DataFrame", added: Mapping[str, Any]) -> "pd.DataFrame":
+    """Add columns to the user's. One of theirs with the same name gets ``input_`` before it."""
+    for name in added:
+        free = name
+        while free in frame.columns:
+            free = f"input_{free}"
+        frame = frame.rename(columns={name: free})
+    return frame.assign(**added)
+
+
 def plain(value: Any) -> Any:
     """Turn dataclasses, arrays and tuples, at any depth, into values that JSON can hold."""
     if isinstance(value, Result):

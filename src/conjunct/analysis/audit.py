@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, LimitError
-from conjunct._core.results import Result, plain
+from conjunct._core.results import Result, plain, with_columns
 from conjunct._core.types import Progress, no_progress
 from conjunct.analysis import findings as find
 from conjunct.analysis.ceiling import Ceiling, ceiling
@@ -84,13 +84,7 @@ class Audit(Result):
         added = {"coverage": np.array(KINDS)[self.coverage.kinds]}
         if self.forecast is not None:
             added |= {str(name): c.to_numpy() for name, c in self.forecast.to_frame().items()}
-        frame = self.task.test.frame
-        for name in added:
-            free = name
-            while free in frame.columns:
-                free = f"input_{free}"
-            frame = frame.rename(columns={name: free})
-        return frame.assign(**added)
+        return with_columns(self.task.test.frame, added)
 
 
 def audit(
@@ -140,7 +134,7 @@ def audit(
             outcomes = _landscape(predicted, seed)
     return Audit(
         task=task,
-        verdict=verdict(task, covered, predicted, determined, found),
+        verdict=verdict(task, covered, bound, predicted, determined, found),
         coverage=covered,
         ceiling=bound,
         forecast=predicted,

@@ -1,7 +1,7 @@
 """Is the test set additive, and what is the best that an additive function can score on it?"""
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from conjunct._core.types import FloatArray, IntArray
 from conjunct.analysis.designs import Design, trained_design
 from conjunct.analysis.scores import metric_of, varies
 from conjunct.kernel.blocks import blocks
+from conjunct.kernel.index import distinct
 from conjunct.kernel.separability import Budget, least_errors
 from conjunct.kernel.span import Span
 from conjunct.kernel.training import TrainingSet
@@ -27,7 +28,7 @@ class WitnessRow:
     """One of a few test rows that no additive function gets right together.
 
     For numbers, the sum of ``weight`` × value is 0 for every additive function, but not for the
-    targets. ``row`` is the row's label in the table.
+    targets, each the mean of its replicates. ``row`` is the row's label in the table.
     """
 
     row: object
@@ -139,10 +140,13 @@ def _replicate_noise(task: Task) -> tuple[float, int]:
 
 def _number_witness(task: Task, rows: Rows, design: Design) -> tuple[WitnessRow, ...]:
     """The least weights, in L1, that cancel on every conjunction but not on the targets."""
-    y = (rows.y - rows.y.mean()) / rows.y.std()
+    first, group = distinct(rows.codes)
+    line = design.line[first]
+    rows = replace(rows.take(first), y=np.bincount(group, rows.y) / np.bincount(group))
+    y = (rows.y - rows.y.mean()) / (rows.y.std() or 1)
     found: list[tuple[IntArray, FloatArray]] = []
     for block in itertools.islice(blocks(rows.codes, 400), 8):
-        lines = design.matrix[design.line[block]]
+        lines = design.matrix[line[block]]
         sums = sparse.vstack(
             [lines[:, np.unique(lines.indices)].T, sparse.csr_array(y[None, block])]
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from conjunct._core.types import IntArray
@@ -36,9 +37,10 @@ class Design:
         matrix = index.design(ids)
         if task.symmetric:
             matrix = matrix[: ids.shape[1] // 2] + matrix[ids.shape[1] // 2 :]
-        # Whole numbers sum exactly, so lines are alike just when these fingerprints are.
-        tokens = np.random.default_rng(0).integers(1 << 30, size=(matrix.shape[1], 3))
-        first, line = distinct((matrix @ tokens).astype(np.int64) % (1 << 30))
+        # Rows are told apart by 64-bit fingerprints: sums of a random token a conjunction.
+        tokens = np.random.default_rng(0).bit_generator.random_raw(matrix.shape[1])
+        fingerprints, _ = pd.factorize(matrix.astype(np.uint64) @ tokens)
+        first, line = distinct(fingerprints[:, None])
         return cls(matrix[first], line, first)
 
 

@@ -101,21 +101,23 @@ def non_additive(task: Task, ceiling: Ceiling) -> Iterator[Finding]:
         message += f" The noise among replicates alone would allow {ceiling.noise_ceiling:.3f}."
     elif task.classes is None:
         message += " If the targets are measured, some of that gap is noise: replicates would tell."
-    if combinations and not varying:
+    if ceiling.witness and not varying:
         message += " Replicates in the test set disagree, and no model can get both right."
     else:
         message += (
             " Only feature learning or item descriptors can beat that. Otherwise, train on the "
             "conjunctions that the target depends on."
         )
+    attainable = 1.0 if ceiling.noise_ceiling is None else ceiling.noise_ceiling
+    mild = task.classes is None and ceiling.value >= _HIGH_CEILING * attainable
     yield Finding(
         "non_additive",
         (varying,) if varying else (),
         message,
-        "note" if task.classes is None and ceiling.value >= _HIGH_CEILING else "problem",
+        "note" if mild else "problem",
         {"ceiling": ceiling.value, "witness": ceiling.witness},
         cause="the test rows are not additive",
-        cost=1 - ceiling.value,
+        cost=max(0.0, attainable - ceiling.value),
     )
 
 

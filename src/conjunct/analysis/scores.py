@@ -65,7 +65,7 @@ def score(task: Task, outputs: FloatArray) -> Scores:
 
 
 def main_score(task: Task, outputs: FloatArray) -> FloatArray:
-    """R² or accuracy alone, for outputs of shape (..., n_test_rows, n_outputs). NaN if undefined."""
+    """R² or accuracy, or NaN, for outputs of shape (..., n_test_rows, n_outputs)."""
     y, outputs = task.test.y[task.test.has_target], outputs[..., task.test.has_target, :]
     if task.classes is not None and len(y):
         return np.asarray(credit(task, outputs, y).mean(axis=-1))

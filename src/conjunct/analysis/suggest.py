@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, LimitError, require_choice
-from conjunct._core.results import Result
+from conjunct._core.results import Result, with_columns
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
 from conjunct.analysis.determination import chosen_terms, joint_design
 from conjunct.analysis.forecast import fit_task
@@ -57,8 +57,7 @@ class Suggestion(Result):
         frame = pd.DataFrame(list(self.combinations), columns=list(self.components))
         if self.predictions is None:
             return frame
-        added = pd.DataFrame({"prediction": self.predictions, "deviation": self.deviations})
-        return frame.join(added, rsuffix="_forecast")
+        return with_columns(frame, {"prediction": self.predictions, "deviation": self.deviations})
 
 
 def suggest(
@@ -193,7 +192,7 @@ def _explore(
     if pool < len(allowed):
         which = "drawn at random" if mean is None else "with the best forecasts"
         notes.append(
-            f"to fit in memory, the picks are from {pool:,} of {len(allowed):,} candidates, {which}."
+            f"to limit the work, picks are from {pool:,} of {len(allowed):,} candidates, {which}."
         )
         allowed = allowed[np.argsort(-promise[allowed], kind="stable")[:pool]]
     chosen, deviations = greedy_batch(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conjunct.analysis.ceiling import Ceiling
 from conjunct.analysis.coverage import Coverage
 from conjunct.analysis.determination import Determination
 from conjunct.analysis.findings import Finding
@@ -20,6 +21,7 @@ _DEPTH = ("new_item", "non_additive", "shortcut", "undetermined", "memorization_
 def verdict(
     task: Task,
     coverage: Coverage,
+    ceiling: Ceiling | None,
     forecast: Forecast | None,
     determined: Sequence[Determination],
     findings: Sequence[Finding],
@@ -43,21 +45,28 @@ def verdict(
     outcome = "Generalizes in part" if progress > 0.1 else "Does not generalize"
     if progress <= 0.1 and (forecast.spearman or 0) >= 0.5:
         outcome = "Gets the order but not the values"
-    return f"{outcome} ({score}): {_main_cause(task, 1 - forecast.value, determined, problems)}."
+    cause = _main_cause(task, 1 - forecast.value, ceiling, determined, problems)
+    return f"{outcome} ({score}): {cause}."
 
 
 def _main_cause(
-    task: Task, gap: float, determined: Sequence[Determination], problems: Sequence[Finding]
+    task: Task,
+    gap: float,
+    ceiling: Ceiling | None,
+    determined: Sequence[Determination],
+    problems: Sequence[Finding],
 ) -> str:
     main = min(problems, key=lambda f: (-round(f.cost, 6), _DEPTH.index(f.kind)), default=None)
     if main is not None and main.cost >= gap / 3:
         return main.cause
+    if ceiling and ceiling.noise_ceiling is not None and 1 - ceiling.noise_ceiling >= gap / 2:
+        return "noise in the target accounts for most of the rest"
     by_order = [entry for entry in determined if not entry.terms]
     for lower, higher in itertools.pairwise(by_order):
         needed = (higher.train_r2 or 0) - (lower.train_r2 or 0) > 0.05
         if needed and higher.rows < len(task.test) / 2:
             return f"training leaves interactions of order {higher.order} open"
-    return "no one cause accounts for most of the gap"
+    return "no one cause accounts for most of the gap" if problems else "the split shows no fault"
 
 
 def _progress(task: Task, score: float) -> float:

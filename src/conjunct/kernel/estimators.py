@@ -48,7 +48,7 @@ class _KernelEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def coefficients(self) -> pd.DataFrame:
-        """Each conjunction's ``coefficient`` (Eq. 7), with its ``term``, ``items`` and ``order``."""
+        """Each conjunction's ``coefficient`` (Eq. 7), ``term``, ``items`` and ``order``."""
         check_is_fitted(self)
         return self.fit_.model.coefficients(self._output_names())
 

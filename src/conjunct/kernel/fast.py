@@ -1,5 +1,6 @@
 """The fast path: K = Σ δ_S Z_S Z_Sᵀ, so K·v is one group sum a term and K is never built."""
 
+import contextlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,65 +13,22 @@ from conjunct._core.types import FloatArray, IntArray
 from conjunct.kernel.dense import DenseSystem, ill_conditioned
 from conjunct.kernel.gram import Kernel
 from conjunct.kernel.index import ConjunctionIndex
+from conjunct.kernel.one_hot import OneHot
 
 TOLERANCE = 1e-11
 """The relative residual at which conjugate gradients stop."""
 
 _MAX_STEPS = 2000
+_MAX_COARSE = 4000
 _DENSE_RESCUE_ROWS = 6000
 _DENSE_SINGULAR_ROWS = 3000
 
 
 @compiled
-def _gather(ids: IntArray, offsets: IntArray, values: FloatArray) -> FloatArray:
-    """Zᵀ v: the sum of ``values`` over each conjunction's rows."""
-    sums = np.zeros(offsets[-1])
-    for t in range(len(ids)):
-        of_term, groups = sums[offsets[t] :], ids[t]
-        for row in range(len(values)):
-            of_term[groups[row]] += values[row]
-    return sums
-
-
-@compiled
-def _spread(ids: IntArray, offsets: IntArray, coefficients: FloatArray) -> FloatArray:
-    """Z w: the sum of ``coefficients`` over each row's conjunctions."""
-    values = np.zeros(ids.shape[1])
-    for t in range(len(ids)):
-        of_term, groups = coefficients[offsets[t] :], ids[t]
-        for row in range(len(values)):
-            values[row] += of_term[groups[row]]
-    return values
-
-
-@dataclass(frozen=True, eq=False)
-class _Design:
-    """Z for some terms, and the salience of each of its columns."""
-
-    ids: IntArray  # Unsigned, which spares compiled code the check for negative indices.
-    offsets: IntArray
-    salience: FloatArray
-
-    def gather(self, values: FloatArray) -> FloatArray:
-        return _gather(self.ids, self.offsets, np.ascontiguousarray(values))
-
-    def spread(self, coefficients: FloatArray) -> FloatArray:
-        return _spread(self.ids, self.offsets, coefficients)
-
-    def head(self, n_terms: int) -> "_Design":
-        offsets = self.offsets[: n_terms + 1]
-        return _Design(self.ids[:n_terms], offsets, self.salience[: offsets[-1]])
-
-    def gram(self, weights: FloatArray) -> FloatArray:
-        """The lower triangle of Zᵀ diag(weights) Z."""
-        gram = np.zeros((self.offsets[-1], self.offsets[-1]))
-        spans = [slice(*ends) for ends in zip(self.offsets, self.offsets[1:], strict=False)]
-        for s, row_ids in enumerate(self.ids):
-            for t, column_ids in enumerate(self.ids[: s + 1]):
-                block = gram[spans[s], spans[t]]
-                cells = row_ids.astype(np.intp) * block.shape[1] + column_ids
-                block[:] = np.bincount(cells, weights, block.size).reshape(block.shape)
-        return gram
+def _combine(a: float, x: FloatArray, b: float, y: FloatArray) -> None:
+    """x ← a x + b y, in one pass."""
+    for i in range(len(x)):
+        x[i] = a * x[i] + b * y[i]
 
 
 class _Preconditioner:
@@ -79,22 +37,22 @@ class _Preconditioner:
     Terms with few conjunctions hold the large eigenvalues, and are also the cheap ones to invert.
     """
 
-    def __init__(self, design: _Design, diagonal: FloatArray, *, intercept: bool) -> None:
-        n_terms, n_rows = design.ids.shape
-        # The factorisation may cost as much as a few dozen steps, and so may applying it.
-        work = n_terms * n_rows
-        affordable = min((1000 * work) ** (1 / 3), 1.5 * work**0.5, 4000)
-        n_coarse = int(np.searchsorted(design.offsets[1:], affordable, side="right"))
+    def __init__(
+        self, design: OneHot, diagonal: FloatArray, max_side: float, *, intercept: bool
+    ) -> None:
+        n_coarse = int(np.searchsorted(design.offsets[1:], max_side, side="right"))
         self._coarse = design.head(n_coarse)
         self._weights = 1 / (diagonal + design.salience[design.offsets[n_coarse:-1]].sum())
         inner = self._coarse.gram(self._weights) + np.diag(1 / self._coarse.salience)
         self._factor = linalg.cho_factor(inner, lower=True, check_finite=False)
-        self._of_ones = self._invert(np.ones(n_rows)) if intercept else None
+        self._of_ones = self._invert(np.ones(len(diagonal))) if intercept else None
 
     def _invert(self, values: FloatArray) -> FloatArray:
         sums = self._coarse.gather(self._weights * values)
-        explained = self._coarse.spread(linalg.cho_solve(self._factor, sums, check_finite=False))
-        return self._weights * (values - explained)
+        explained = linalg.cho_solve(self._factor, sums, check_finite=False)
+        left = self._coarse.spread(-explained, values.copy())
+        left *= self._weights
+        return left
 
     def __call__(self, residual: FloatArray) -> FloatArray:
         """The next direction. Under an intercept, ``residual`` loses its constant, in place."""
@@ -102,7 +60,7 @@ class _Preconditioner:
         if self._of_ones is not None:
             constant = direction.sum() / self._of_ones.sum()
             residual -= constant
-            direction -= constant * self._of_ones
+            _combine(1.0, direction, -constant, self._of_ones)
         return direction
 
 
@@ -112,7 +70,7 @@ class FastSystem:
 
     kernel: Kernel
     codes: IntArray
-    design: _Design
+    design: OneHot
     intercept: bool
 
     @classmethod
@@ -125,37 +83,32 @@ class FastSystem:
         salience = kernel.listed_saliences()[index.terms]
         full = (1 << codes.shape[1]) - 1
         used = np.flatnonzero((salience > 0) & (np.array(index.terms) != full))
-        used = used[np.argsort(index.sizes[used], kind="stable")]
-        sizes = index.sizes[used]
-        design = _Design(
-            index.ids[used].view(np.uint32),
-            np.concatenate([[0], np.cumsum(sizes)]),
-            np.repeat(salience[used], sizes),
-        )
+        design = OneHot.of(index, used, salience[used])
         return cls(kernel, codes, design, intercept)
 
     def apply(self, dual: FloatArray) -> FloatArray:
-        return self.design.spread(self.design.salience * self.design.gather(dual))
+        return self.design.apply(dual)
 
     def take(self, rows: IntArray) -> "FastSystem":
-        design = replace(self.design, ids=self.design.ids.take(rows, axis=1))
-        return replace(self, codes=self.codes[rows], design=design)
+        return replace(self, codes=self.codes[rows], design=self.design.take(rows))
 
     def solve(
         self, y: FloatArray, diagonal: FloatArray, start: FloatArray | None = None
     ) -> tuple[FloatArray, FloatArray]:
-        try:
-            precondition = _Preconditioner(self.design, diagonal, intercept=self.intercept)
-            solutions = [
-                self._conjugate_gradients(
-                    column, diagonal, precondition, None if start is None else start[:, k]
-                )
-                for k, column in enumerate(y.T)
-            ]
-        except (ConvergenceError, linalg.LinAlgError):
-            return self._dense(_DENSE_RESCUE_ROWS).solve(y, diagonal)
-        duals, offsets = zip(*solutions, strict=True)
-        return np.column_stack(duals), np.array(offsets)
+        starts = [None] * y.shape[1] if start is None else start.T
+        # At first the preconditioner may cost no more a step than K·v does. If that is too weak,
+        # the kernel is near singular, and a large one pays for itself.
+        cheap = max(200, 0.5 * self.design.ids.size**0.5)
+        for max_side, steps in ((cheap, _MAX_STEPS // 5), (_MAX_COARSE, _MAX_STEPS)):
+            with contextlib.suppress(ConvergenceError, linalg.LinAlgError):
+                inverse = _Preconditioner(self.design, diagonal, max_side, intercept=self.intercept)
+                solutions = [
+                    self._conjugate_gradients(column, diagonal, inverse, guess, steps)
+                    for column, guess in zip(y.T, starts, strict=True)
+                ]
+                duals, offsets = zip(*solutions, strict=True)
+                return np.column_stack(duals), np.array(offsets)
+        return self._dense().solve(y, diagonal)
 
     def _conjugate_gradients(
         self,
@@ -163,6 +116,7 @@ class FastSystem:
         diagonal: FloatArray,
         precondition: _Preconditioner,
         start: FloatArray | None,
+        max_steps: int,
     ) -> tuple[FloatArray, float]:
         # Rows with a huge diagonal barely matter, and must not decide when to stop.
         weights = 1 / (diagonal + self.kernel.scale)
@@ -174,20 +128,20 @@ class FastSystem:
             dual += start - shares * start.sum()
             residual -= self.apply(dual) + diagonal * dual
         direction, previous = np.zeros(len(y)), 1.0
-        for _ in range(_MAX_STEPS):
+        for _ in range(max_steps):
             steepest = precondition(residual)
-            if (weights * residual) @ residual <= goal:
-                break
             current = float(residual @ steepest)
-            direction *= current / previous
-            direction += steepest
-            image = self.apply(direction)
-            image += diagonal * direction
+            if weights @ residual**2 <= goal:
+                break
+            _combine(current / previous, direction, 1.0, steepest)
+            image = self.design.apply(direction, onto=diagonal * direction)
             curvature, previous = float(direction @ image), current
             if not (current > 0 and curvature > 0):
                 raise ill_conditioned()
-            dual += current / curvature * direction
-            residual -= current / curvature * image
+            _combine(1.0, dual, current / curvature, direction)
+            _combine(1.0, residual, -current / curvature, image)
+        else:
+            raise ill_conditioned()
         # The running residual drifts from the true one in an ill-conditioned system.
         residual = y - self.apply(dual) - diagonal * dual
         offset = float(shares @ residual)
@@ -197,11 +151,9 @@ class FastSystem:
 
     def least_squares(self, y: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
         if len(y) > _DENSE_SINGULAR_ROWS:
-            try:
+            with contextlib.suppress(ConvergenceError):
                 return self._iterative_least_squares(y, weights)
-            except ConvergenceError:
-                pass
-        return self._dense(_DENSE_RESCUE_ROWS).least_squares(y, weights)
+        return self._dense().least_squares(y, weights)
 
     def _iterative_least_squares(
         self, y: FloatArray, weights: FloatArray
@@ -228,8 +180,8 @@ class FastSystem:
         fitted = np.column_stack([self.apply(dual) for dual in duals])
         return np.column_stack(duals), shares @ (y - fitted)
 
-    def _dense(self, max_rows: int) -> DenseSystem:
-        if len(self.codes) > max_rows:
+    def _dense(self) -> DenseSystem:
+        if len(self.codes) > _DENSE_RESCUE_ROWS:
             raise ill_conditioned()
         return DenseSystem.of(self.kernel, self.codes, intercept=self.intercept)
 

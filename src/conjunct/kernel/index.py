@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from conjunct._core.errors import LimitError
@@ -25,16 +26,14 @@ class _Numbering:
             self._table = np.full(bound + 1, -1, dtype=np.int32)
             self._table[self.keys] = np.arange(len(self.keys))
         else:
-            self.keys = np.unique(keys)
+            self.keys = np.sort(pd.unique(keys))
+            self._hashed = pd.Index(self.keys)
 
     def find(self, keys: IntArray) -> IntArray:
         """Each key's number, or -1 for one not known. The key -1 is never known."""
         if self._table is not None:
             return self._table[keys]
-        if not len(self.keys):
-            return np.full(len(keys), -1)
-        found = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[found] == keys, found, -1)
+        return self._hashed.get_indexer(pd.Index(keys))
 
 
 def distinct(codes: IntArray) -> tuple[IntArray, IntArray]:

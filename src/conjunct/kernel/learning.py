@@ -5,7 +5,7 @@ marginal likelihood (restricted, under an intercept) is maximised by Newton's me
 average-information matrix, which needs a handful of factorisations where L-BFGS needs dozens.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -26,7 +26,8 @@ MAX_BY_TERM = 6
 _MAX_ORDER = 3
 _LEAST_NOISE = 1e-8
 _MAX_STEPS = 200
-_TOLERANCE = 1e-3  # In twice the log-likelihood: a few hundredths of a standard error.
+_WARM_START_ROWS = 1500
+_TOLERANCE = 0.01  # In twice the log-likelihood: under a tenth of a standard error.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def learn_geometry(rows: TrainingSet, *, intercept: bool = True) -> Learned:
     likelihood = _Likelihood(
         keys, basis, (rows.y - centre) / variance**0.5, rows, variance, intercept
     )
-    best = _maximise(likelihood, np.full(len(basis) + 1, 1 / (len(basis) + 1)))
+    best = _maximise(likelihood)
     salience = variance * best.parameters[:-1] @ to_salience
     if by_term:
         named = {terms.term_of(m, rows.components): s for m, s in enumerate(salience)}
@@ -151,7 +152,7 @@ class _Likelihood:
         return freedom, self.rows.scatter.sum() / self.variance
 
     def at(self, parameters: FloatArray) -> _Point:
-        noise, (n_rows, n_outputs) = parameters[-1], self.y.shape
+        noise, n_outputs = parameters[-1], self.y.shape[1]
         covariance = np.diag(noise / self.rows.counts)
         for keys in self.keys:
             _add_similarities(covariance, keys, parameters[:-1] @ self.basis)
@@ -198,8 +199,21 @@ class _Likelihood:
         return gradient, hessian
 
 
-def _maximise(likelihood: _Likelihood, start: FloatArray) -> _Point:
-    point = likelihood.at(start)
+def _start(likelihood: _Likelihood) -> FloatArray:
+    """Equal variances or, for many rows, the best ones for a third of them, at 1/27 of the cost."""
+    n_rows, n_parameters = len(likelihood.y), len(likelihood.basis) + 1
+    equal = np.full(n_parameters, 1 / n_parameters)
+    if n_rows < _WARM_START_ROWS:
+        return equal
+    some = np.sort(np.random.default_rng(0).permutation(n_rows)[: n_rows // 3])
+    keys = [keys[np.ix_(some, some)] for keys in likelihood.keys]
+    part = replace(likelihood, keys=keys, y=likelihood.y[some], rows=likelihood.rows.take(some))
+    # Newton's method is slow to raise a variance that starts far too low.
+    return 0.9 * _maximise(part).parameters + 0.1 * equal
+
+
+def _maximise(likelihood: _Likelihood) -> _Point:
+    point = likelihood.at(_start(likelihood))
     for _ in range(_MAX_STEPS):
         gradient, hessian = likelihood.derivatives(point)
         step = _bounded_step(point.parameters, gradient, hessian)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from conjunct._core.types import FloatArray, IntArray
+from conjunct._core.types import BoolArray, FloatArray, IntArray
 from conjunct.kernel import terms
 from conjunct.kernel.index import MAX_ENTRIES, ConjunctionIndex, distinct, group_sums
 from conjunct.tasks.task import Rows, Task
@@ -75,8 +75,11 @@ class TrainingSet:
         """The rows in one order only: a mirror image is not another measurement."""
         if not self.swap:
             return self
-        kept = self.codes[:, self.swap[0]] <= self.codes[:, self.swap[1]]
-        arrays = {name: getattr(self, name)[kept] for name in ("codes", "y", "counts", "scatter")}
+        return self.take(self.codes[:, self.swap[0]] <= self.codes[:, self.swap[1]])
+
+    def take(self, rows: IntArray | BoolArray) -> "TrainingSet":
+        """Some of the combinations."""
+        arrays = {name: getattr(self, name)[rows] for name in ("codes", "y", "counts", "scatter")}
         return replace(self, **arrays)
 
     def orderings(self) -> list[list[int]]:

@@ -35,7 +35,7 @@ def available_figures(result: Audit) -> list[FigureName]:
 
 
 def plot(result: Audit, name: FigureName) -> Figure:
-    """One figure of the report: ``"split"``, ``"forecast"``, ``"coefficients"`` or ``"geometry"``."""
+    """One figure of the report: split, forecast, coefficients or geometry."""
     require_choice("figure", name, get_args(FigureName))
     if name not in available_figures(result):
         raise InputError(
@@ -94,7 +94,8 @@ def _confusion(ax: Axes, forecast: Forecast, classes: tuple[str, ...]) -> None:
 def _coefficients(forecast: Forecast) -> Figure:
     table = forecast.coefficients()
     terms = group_coefficients(table).nlargest(_BARS, "mean_magnitude")
-    table = table[table["order"] > 0]
+    # A whole combination's coefficient is memory, and plays no part in any new one.
+    table = table[table["order"].between(1, max(1, len(forecast.task.components) - 1))]
     top = table.loc[table["coefficient"].abs().round(9).nlargest(_BARS).index]
     names = list(map(conjunction_label, top["term"], top["items"]))
     if "class" in top:

@@ -36,6 +36,7 @@ def render_audit(result: Audit) -> str:
         blocks.append(table(*learned_table(result.forecast)))
     if result.comparisons:
         blocks.append(table(*comparison_table(result), left=2))
+        blocks.append(paragraph(CEILING_SCOPE, "  "))
     for finding in result.findings:
         label = finding.kind + (" (note)" if finding.severity == "note" else "")
         blocks.append(f"{label}\n{paragraph(finding.message, '  ')}")

@@ -16,7 +16,7 @@ import conjunct as cj
 from benchmarks.harness import GROWTH_HEADER, growth
 
 SIZES = (10_000, 100_000, 1_000_000)
-N_WORDS, N_SHAPES, N_PAIRS = 500_000, 2000, 2000
+N_WORDS, N_SHAPES, N_PAIRS = 500_000, 2000, 1000
 
 
 def tree_shape(length: int, rng: np.random.Generator) -> str:
@@ -81,5 +81,5 @@ if __name__ == "__main__":
         growth("Build and save a network (sentences)", partial(building, folder), SIZES)
         growth("Open it, score two candidates", partial(asking, folder, ["w300", "w500"]), SIZES)
         growth("Open it, rank every word", partial(asking, folder, None), SIZES)
-        growth("2,000 word pairs, one thread", partial(batch, folder, 1), SIZES[-1:])
-        growth("2,000 word pairs, two threads", partial(batch, folder, 2), SIZES[-1:])
+        growth(f"{N_PAIRS:,} word pairs, one thread", partial(batch, folder, 1), SIZES[-1:])
+        growth(f"{N_PAIRS:,} word pairs, two threads", partial(batch, folder, 2), SIZES[-1:])

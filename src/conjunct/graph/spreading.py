@@ -19,6 +19,9 @@ Cut: TypeAlias = tuple[int, int]
 
 NO_CUT = (-1, -1)
 
+# A ring with more than one node in this many repays a pass over all the nodes to sort it.
+_LARGE_RING = 64
+
 
 class _Search(NamedTuple):
     """A graph, and a breadth-first search of it that keeps its nodes in order of arrival."""
@@ -98,7 +101,7 @@ def _step(search: _Search, time: int, cut_from: int, cut_to: int) -> float:
     that scales it back.
     """
     offsets, neighbours, counts, strengths, _, places, order, reached, activation = search
-    now, then = activation[time & 1], activation[1 - (time & 1)]
+    now, then = activation[time & 1], activation[~time & 1]
     start, stop = _active(search, time)
     size = reached[time + 1] = stop
     still_active = _active(search, time + 1)[0]
@@ -128,6 +131,20 @@ def _step(search: _Search, time: int, cut_from: int, cut_to: int) -> float:
 
 
 @compiled
+def _sort_ring(search: _Search, time: int) -> None:
+    """Put the newest ring in the order of its nodes, so that their rows are read in sequence."""
+    places, now, spare = search.places, search.activation[time & 1], search.activation[~time & 1]
+    start = stop = search.reached[time - 1]
+    for node in range(len(places)):
+        if places[node] > start:
+            search.order[stop], spare[stop] = node, now[places[node] - 1]
+            stop += 1
+            places[node] = stop
+    for place in range(start, stop):
+        now[place] = spare[place]
+
+
+@compiled
 def _add(log_total: float, amount: float, log_scale: float) -> float:
     """log(total + amount × scale)."""
     return float(np.logaddexp(log_total, math.log(amount) + log_scale)) if amount else log_total
@@ -153,6 +170,8 @@ def _spread(
             return totals
         log_scale += _step(search, time, cut_from, cut_to)
         time, arrived = time + 1, stop
+        if search.reached[time] - arrived > len(search.places) // _LARGE_RING:
+            _sort_ring(search, time)
 
 
 @compiled

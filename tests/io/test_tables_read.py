@@ -72,6 +72,9 @@ FORMS = {
     "cp1252": lambda r: delimited([HEADER, *r]).decode().encode("cp1252"),
     "gzip": lambda r: gzip.compress(delimited([HEADER, *r])),
     "title": lambda r: delimited([["Growth, by drug"], [], ["Run", "2024"], HEADER, *r]),
+    "wide title": lambda r: b"Growth, by drug, strain, and day\n\n" + delimited([HEADER, *r]),
+    "wide comments": lambda r: b"# a, b, c, d\n# e, f, g, h\n" + delimited([HEADER, *r]),
+    "wide footer": lambda r: delimited([HEADER, *r]) + b"\nSource: us, 2024\n",
     "padded title": lambda r: delimited([["Growth", "", "", ""], HEADER, *r]),
     "title, semicolons": lambda r: b"A, b\nC, d\n" + delimited([HEADER, *commas(r)], delimiter=";"),
     "groups above": lambda r: delimited([["Factors", "", "Result", ""], HEADER, *r]),
@@ -237,6 +240,12 @@ def test_suspect_rows_get_a_note(read, text, note):
 def test_what_cannot_be_read_is_explained(read, data, options, message):
     with pytest.raises(InputError, match=message):
         read(data, **options)
+
+
+def test_damaged_parquet_is_explained_in_one_line(read):
+    data = FORMS["parquet"](generated(0))
+    with pytest.raises(InputError, match=r"\Acannot read [^\n]* as Parquet [^\n]*\Z"):
+        read(data[:5] + bytes(len(data) - 13) + data[-8:])
 
 
 def test_too_many_cells_are_refused(read, monkeypatch):

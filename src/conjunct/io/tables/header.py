@@ -14,6 +14,7 @@ from conjunct.tasks.numbers import MISSING, looks_numeric
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_COLUMNS = 60
+_MOST_ABOVE = 50
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -145,10 +146,12 @@ def _find_header(
                 f"pass --header-row {cells.index[last]}."
             )
         last -= 1
-    elif sample.is_second_header(last + 1):
-        last += 1
-    rows = [cells.iloc[row] for row in (last - 1, last) if row >= 0]
-    rows = [row for row in rows[:-1] if (row != "").sum() > 1] + rows[-1:]
+    else:
+        while last < _MOST_ABOVE and sample.is_second_header(last + 1):
+            last += 1
+    rows = [cells.iloc[last]]
+    if last > 0 and _is_upper_header(cells, last - 1):
+        rows.insert(0, cells.iloc[last - 1])
     header = max(rows, key=lambda row: row[row != ""].nunique())
     row = int(str(header.name))
     if last > 0:
@@ -159,6 +162,16 @@ def _find_header(
     for other in rows:
         header = header.where(header != "", other)
     return header, row, int(cells.index[last])
+
+
+def _is_upper_header(cells: pd.DataFrame, position: int) -> bool:
+    """Whether a row is the upper of two header rows, and not a title that holds delimiters."""
+    row = cells.iloc[position]
+    in_use = (cells.iloc[position + 1 : position + _SAMPLE_ROWS] != "").any()
+    touches = cells.index[position + 1] == cells.index[position] + 1
+    is_comment = row.iloc[0].startswith("# ")
+    overhangs = (row[~in_use] != "").sum() > 1
+    return bool((row != "").sum() > 1 and touches and not is_comment and not overhangs)
 
 
 def _without_remarks(
@@ -186,7 +199,7 @@ def _without_remarks(
 
 
 def _footer(body: pd.DataFrame, widths: "pd.Series[int]") -> list[int]:
-    """The last rows, if they are a total or lone cells set apart from the table."""
+    """The last rows, if they are a total, or remarks set apart from the table."""
     tail = body.iloc[-_SAMPLE_COLUMNS:]
     footer: list[int] = []
     lone: list[int] = []
@@ -199,10 +212,12 @@ def _footer(body: pd.DataFrame, widths: "pd.Series[int]") -> list[int]:
             and len(texts) < len(cells)
             and (body[texts.index[0]] == texts.iloc[0]).sum() == 1
         )
-        if not is_total and len(texts) > 1:
+        is_short = widths[row] < widths[tail.index].median()
+        is_apart = tail.index[position - 1] < row - 1
+        if not (is_total or len(texts) == 1 or (is_short and is_apart)):
             break
         lone.append(row)
-        if is_total or widths[row] == 1 or tail.index[position - 1] < row - 1:
+        if is_total or widths[row] == 1 or is_apart:
             footer = lone.copy()
     return footer
 

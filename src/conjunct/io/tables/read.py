@@ -84,7 +84,7 @@ def _read_parquet(raw: IO[bytes], name: str) -> pd.DataFrame:
         table = pq.ParquetFile(pa.BufferReader(raw.read())).read()
         cells = [_arrow_items(column) for column in table.columns]
         names = [column.strip() for column in table.column_names]
-    except (pa.ArrowException, ValueError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         reason = " ".join(str(error).split())
         raise InputError(f"cannot read {name} as Parquet ({reason}). Copy it again.") from error
     frame = as_frame(pa.table(cells, names))

@@ -92,6 +92,13 @@ def test_build_options_are_applied_to_queries(saved):
         saved(keep="content").infer("the")
 
 
+def test_a_function_word_with_a_rare_other_use_is_kept_only_at_the_end(tmp_path):
+    modal, noun = "can/_/AUX/2/aux open/_/VERB/0/root", "open/_/VERB/0/root can/_/NOUN/1/obj"
+    (tmp_path / "a.conllu").write_text(conllu(*[modal] * 200, noun))
+    network = SemanticNetwork.from_corpus(read_corpus(tmp_path, keep="content"))
+    assert network.infer("can open can.").phrase == ("open", "can")
+
+
 def test_options_that_are_off_are_not_applied(saved):
     network = saved(lemmas=False, lowercase=False, punctuation=True)
     assert network.infer("The chef.").phrase == ("The", "chef", ".")

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +34,17 @@ def test_the_file_is_safetensors_and_holds_only_integers(tmp_path):
         assert json.loads(file.metadata()["conjunct"])["version"] == 1
         names = file.keys()
         assert {file.get_tensor(name).dtype.kind for name in names} == {"i", "u"}
-    (tmp_path / "ordinary").touch()
-    assert (tmp_path / "a.ctn").stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+    # The safetensors library wrote the fixture.
+    assert (tmp_path / "a.ctn").read_bytes() == FIXTURE.read_bytes()
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    write_network(read_network(FIXTURE), tmp_path / "pipe")
+    with os.fdopen(reader, "rb") as pipe:
+        assert pipe.read() == FIXTURE.read_bytes()
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_the_bytes_do_not_depend_on_the_order_of_the_files(tmp_path):

@@ -1,92 +1,70 @@
 """Put a table of questions to a network, one a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError
-from conjunct._core.types import BoolArray, FloatArray, Progress, no_progress
+from conjunct._core.types import FloatArray, Progress, no_progress
+from conjunct.corpora.vocabulary import spelling
 from conjunct.graph.lexicon import Lexicon
 from conjunct.graph.network import SemanticNetwork
 from conjunct.graph.scoring import PAPER, Method, Scorer, Spreading
 from conjunct.graph.threads import in_threads
-from conjunct.tasks.columns import as_frame, as_items, find_column
+from conjunct.tasks.columns import as_frame, factorize, find_column
 
 UNKNOWN, BLANK, REPEATED = "unknown word", "blank", "candidate in the phrase"
 
 
-@dataclass(frozen=True, eq=False)
+class Cell(NamedTuple):
+    """The words of a cell that the network has, and those that it lacks."""
+
+    words: tuple[int, ...]
+    unknown: tuple[str, ...]
+
+
 class Queries:
-    """A table's rows in a network's words.
+    """A table's rows in a network's words. A cell of the phrase may hold several words, or none.
 
     Attributes:
-        cells: For each column asked about, each row's words. The candidate's column is last.
+        cells: For each column asked about, each row's cell.
         phrases: Each row's phrase.
-        unknown: Each row's words that the network lacks, as typed.
+        candidates: Each row's candidate, or ``None`` if no column of them was named.
+        unknown: Each row's words that the network lacks.
         problems: Why each row cannot be answered, or ``""``.
+        answerable: Which rows have no problem.
     """
 
-    frame: pd.DataFrame
-    cells: dict[str, list[tuple[int, ...]]]
-    phrases: list[tuple[int, ...]]
-    unknown: list[tuple[str, ...]]
-    problems: list[str]
-
-    @classmethod
-    def of(
-        cls, lexicon: Lexicon, table: Any, phrase: str | Sequence[str], candidate: str | None
-    ) -> "Queries":
-        """Look up the cells. A cell of the phrase may hold several words, or none."""
-        frame = as_frame(table)
-        names = [
-            find_column(frame, name) for name in ([phrase] if isinstance(phrase, str) else phrase)
-        ]
-        n_phrase = len(names)
-        names += [] if candidate is None else [find_column(frame, candidate)]
-        if not n_phrase or len(set(names)) < len(names):
+    def __init__(
+        self, lexicon: Lexicon, table: Any, phrase: str | Sequence[str], candidate: str | None
+    ) -> None:
+        self.frame = frame = as_frame(table)
+        phrase = [phrase] if isinstance(phrase, str) else phrase
+        names = [find_column(frame, name) for name in phrase]
+        candidate = None if candidate is None else find_column(frame, candidate)
+        if not names or len({*names, candidate}) <= len(names):
             raise InputError("name one or more columns for the phrase, and no column twice.")
 
-        @cache
-        def look_up(text: str, whole: bool) -> tuple[tuple[int, ...], tuple[str, ...]]:
-            texts = [text] if whole and text else lexicon.split(text)[0]
-            found = [(each, lexicon.find(each)) for each in texts]
-            return tuple(w for _, w in found if w is not None), tuple(
-                t for t, w in found if w is None
-            )
-
-        columns = [
-            [look_up(text, position == n_phrase) for text in as_items(frame[name])]
-            for position, name in enumerate(names)
-        ]
-        cells = {
-            name: [words for words, _ in column]
-            for name, column in zip(names, columns, strict=True)
-        }
-        rows = list(zip(*columns, strict=True))
-        phrases = [tuple(word for words, _ in row[:n_phrase] for word in words) for row in rows]
-        unknown = [tuple(text for _, texts in row for text in texts) for row in rows]
-        problems = [
-            _problem(words, None if candidate is None else row[-1][0], missing)
-            for words, row, missing in zip(phrases, rows, unknown, strict=True)
-        ]
-        return cls(frame, cells, phrases, unknown, problems)
-
-    @property
-    def answerable(self) -> BoolArray:
-        """Which rows have no problem."""
-        return np.array([not problem for problem in self.problems], bool)
+        self.cells = {name: _look_up(lexicon, frame[name], split=True) for name in names}
+        rows = zip(*self.cells.values(), strict=True)
+        self.phrases = [tuple(word for cell in row for word in cell.words) for row in rows]
+        self.candidates: Sequence[tuple[int, ...] | None] = [None] * len(frame)
+        if candidate is not None:
+            self.cells[candidate] = _look_up(lexicon, frame[candidate], split=False)
+            self.candidates = [cell.words for cell in self.cells[candidate]]
+        rows = zip(*self.cells.values(), strict=True)
+        self.unknown = [tuple(text for cell in row for text in cell.unknown) for row in rows]
+        self.problems = list(map(_problem, self.phrases, self.candidates, self.unknown))
+        self.answerable = np.array([not problem for problem in self.problems], bool)
 
     def log_scores(
         self, scorer: Scorer, threads: int | None = None, progress: Progress = no_progress
     ) -> FloatArray:
         """The log score of each row's candidate for its phrase; NaN if it cannot be answered."""
-        rows = np.flatnonzero(self.answerable)
-        named = list(self.cells.values())[-1]
-        candidates = np.array([named[row] for row in rows], np.int64).reshape(-1, 1)
+        rows = np.flatnonzero(self.answerable).tolist()
+        candidates = np.array([self.candidates[row] for row in rows], np.int64).reshape(-1, 1)
         scores = np.full(len(self.frame), np.nan)
         phrases = [self.phrases[row] for row in rows]
         scores[rows] = scorer.score_rows(phrases, candidates, threads, progress)[:, 0]
@@ -98,6 +76,17 @@ class Queries:
             left_out=np.array(self.problems, object),
             unknown=np.array([" ".join(texts) for texts in self.unknown], object),
         )
+
+
+def _look_up(lexicon: Lexicon, column: "pd.Series[Any]", *, split: bool) -> list[Cell]:
+    codes, items = factorize(column)
+    cells = []
+    for item in items:
+        texts = lexicon.split(item)[0] if split or not item else [item]
+        found = [(spelling(text, lowercase=False), lexicon.find(text)) for text in texts]
+        words = tuple(word for _, word in found if word is not None)
+        cells.append(Cell(words, tuple(text for text, word in found if word is None)))
+    return [cells[code] for code in codes]
 
 
 def _problem(
@@ -138,7 +127,7 @@ def answer_queries(
         threads: How many threads search. By default, one a core.
         progress: Told of the searches done.
     """
-    queries = Queries.of(network.counts.lexicon, table, phrase, candidate)
+    queries = Queries(network.counts.lexicon, table, phrase, candidate)
     scorer = Scorer(network.counts, method, spreading)
     if candidate is not None:
         logs = queries.log_scores(scorer, threads, progress)

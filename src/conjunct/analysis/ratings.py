@@ -10,7 +10,7 @@ import pandas as pd
 
 from conjunct._core.results import Result
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
-from conjunct.analysis.queries import Queries
+from conjunct.analysis.queries import Cell, Queries
 from conjunct.graph.network import SemanticNetwork
 from conjunct.graph.scoring import METHODS, PAPER, Scorer, Spreading, with_ties
 from conjunct.tasks.numbers import as_numbers
@@ -84,7 +84,7 @@ def evaluate_ratings(
         seed: Seed of the bootstrap.
         progress: Told of the searches done.
     """
-    queries = Queries.of(network.counts.lexicon, table, phrase, candidate)
+    queries = Queries(network.counts.lexicon, table, phrase, candidate)
     ratings = as_numbers(queries.frame, rating)
     logs = {
         method: queries.log_scores(Scorer(network.counts, method, spreading), progress=progress)
@@ -120,10 +120,11 @@ def evaluate_ratings(
 
 def _word_counts(queries: Queries, counts: IntArray) -> dict[str, list[int]]:
     """For each column, how often the corpus has each cell's word, or the rarest of several."""
-    return {
-        f"{name}_count": [min((int(counts[word]) for word in cell), default=0) for cell in cells]
-        for name, cells in queries.cells.items()
-    }
+
+    def count(cell: Cell) -> int:
+        return 0 if cell.unknown else min((int(counts[word]) for word in cell.words), default=0)
+
+    return {f"{name}_count": list(map(count, cells)) for name, cells in queries.cells.items()}
 
 
 def _bootstrap_spearman(

@@ -85,7 +85,11 @@ class Lexicon:
         )
 
     def split(self, phrase: str) -> tuple[list[str], list[str]]:
-        """The words of a typed phrase, and those that the build options leave out of it."""
+        """The words of a typed phrase, and those that the build options leave out of it.
+
+        A word that is nearly always left out, such as "can", stays if it ends the phrase and the
+        network has it: there it is likelier to be the rare noun.
+        """
         parts, kept, left_out = phrase.split(), list[str](), list[str]()
         while parts:
             runs = (" ".join(parts[:n]) for n in range(min(len(parts), _LONGEST_RUN), 0, -1))
@@ -94,7 +98,8 @@ class Lexicon:
             if self.find(text) is None and (pieces := _pieces(text)):
                 parts[:0] = pieces
             else:
-                (left_out if self._is_left_out(text) else kept).append(text)
+                stays = self.find(text) is not None and all(map(is_punctuation, parts))
+                (left_out if self._is_left_out(text) and not stays else kept).append(text)
         return (kept, left_out) if kept else (left_out, [])
 
     def lemma(self, name: str) -> str:

@@ -94,8 +94,8 @@ class _Block:
     def numbers(self, column: int) -> IntArray:
         """A column of whole numbers."""
         (codes,), texts = self.columns(column)
-        numbers: IntArray = np.array([_number(text.strip()) for text in texts], np.int64)
-        return numbers[codes]
+        numbers = np.array([_number(text.strip()) for text in texts], np.int64)
+        return np.asarray(numbers[codes])
 
     def keep(self, tokens: BoolArray) -> None:
         """Forget every other token."""

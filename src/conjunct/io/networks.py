@@ -4,11 +4,9 @@ import json
 from dataclasses import asdict, fields
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import save_file
 
 from conjunct._core.errors import InputError
 from conjunct._core.types import IntArray
@@ -26,6 +24,7 @@ from conjunct.io.files import PathLike, atomic
 FORMAT, VERSION = "conjunct-network", 1
 
 _PARTS = {"phrases": Phrases, "ctn": Adjacency, "lon": Adjacency, "occurrences": Occurrences}
+_TEXTS = ("words", "forms")
 _LONGEST_HEADER = 2**20
 
 
@@ -47,15 +46,31 @@ def write_network(network: SemanticNetwork, path: PathLike) -> None:
         "skipped": counts.skipped,
         "options": asdict(lexicon.options),
     }
-    with atomic(path) as scratch:
-        scratch.touch()
-        mode = scratch.stat().st_mode
-        try:
-            # One entry, because safetensors writes several in no fixed order.
-            save_file(arrays, scratch, metadata={"conjunct": json.dumps(about)})
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
-        scratch.chmod(mode)  # safetensors leaves the file private, whatever the umask.
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        _stream(arrays, json.dumps(about), file)
+
+
+def _stream(arrays: dict[str, IntArray], about: str, file: IO[bytes]) -> None:
+    """Write safetensors to an open file.
+
+    The library's writers either copy every array, or rename a file over the path, even a device's.
+    """
+    header: dict[str, Any] = {"__metadata__": {"conjunct": about}}
+    # Wider types go first, so that every array is aligned when it is mapped.
+    names, start = sorted(arrays, key=lambda name: (name in _TEXTS, name)), 0
+    for name in names:
+        stop, dtype = start + arrays[name].nbytes, "U8" if name in _TEXTS else "I32"
+        header[name] = {"dtype": dtype, "shape": arrays[name].shape, "data_offsets": [start, stop]}
+        start = stop
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for name in names:
+        file.write(np.ravel(arrays[name].astype(_dtype(name), copy=False)).data)
+
+
+def _dtype(name: str) -> str:
+    return "u1" if name in _TEXTS else "<i4"
 
 
 def read_network(path: PathLike) -> SemanticNetwork:
@@ -114,12 +129,12 @@ def _map(path: Path) -> tuple[dict[str, Any], IntArray]:
 
 def _array(name: str, entry: dict[str, Any], data: IntArray) -> IntArray:
     start, stop = entry["data_offsets"]
-    values = data[start:stop].view(np.uint8 if name in ("words", "forms") else "<i4")
+    values = data[start:stop].view(_dtype(name))
     return values.reshape(entry["shape"]) if name == "tag_counts" else values
 
 
 def _counts(about: dict[str, Any], arrays: dict[str, IntArray]) -> Counts:
-    words, forms = (arrays[name].tobytes().decode().split("\n")[:-1] for name in ("words", "forms"))
+    words, forms = (arrays[name].tobytes().decode().split("\n")[:-1] for name in _TEXTS)
     options = CorpusOptions(**about["options"])
     lexicon = Lexicon(words, arrays["tag_counts"], forms, arrays["form_words"], options)
     parts = {

@@ -17,7 +17,9 @@ def paths_figure(inference: Inference) -> Figure:
     """One path a row, from a word of the phrase to the best candidate, as thick as its share."""
     paths = inference.paths[:_MOST_ROWS]
     if not paths:
-        raise InputError("there is no path to draw: ask for some, to a word that can be reached.")
+        raise InputError(
+            "there is no path to draw: no candidate is reached, or none was explained."
+        )
     columns = min(max(len(path.nodes) for path in paths), _MOST_COLUMNS)
     sources = list(dict.fromkeys(path.nodes[0] for path in paths))
     with figure(max(5.0, 1.25 * columns + 0.9), 0.62 * len(paths) + 0.7) as drawing:

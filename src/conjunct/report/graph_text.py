@@ -17,7 +17,8 @@ def summary_text(summary: NetworkSummary) -> str:
 def inference_text(inference: Inference) -> str:
     """The ranking, then any paths to its best word."""
     seen = "was seen" if inference.seen else "was never seen"
-    lead = f"{' '.join(inference.phrase)!r} {seen} as a phrase."
+    unit = "phrase" if len(inference.phrase) > 1 else "word"
+    lead = f"{' '.join(inference.phrase)!r} {seen} as a {unit}."
     if not inference.ranking:
         return f"{lead} There is no candidate to rank."
     rows = [(candidate.word, *_scores(candidate)) for candidate in inference.ranking]

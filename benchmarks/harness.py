@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 RACE_HEADER = (
     "| job | conjunct | peer | ratio | aim | answers differ by |\n|---|---|---|---|---|---|"
 )

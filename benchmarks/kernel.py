@@ -1,6 +1,5 @@
 """The kernel engine against scikit-learn and L-BFGS."""
 
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
 import conjunct as cj
-from benchmarks.harness import RACE_HEADER, race
+from benchmarks.harness import DATA, RACE_HEADER, race
 from benchmarks.tables import random_table
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.analysis.landscape import valid_geometries
@@ -20,7 +19,6 @@ from conjunct.kernel.learning import learn_geometry
 from conjunct.kernel.readouts import Readout
 from conjunct.kernel.training import TrainingSet
 
-GB1 = Path(__file__).resolve().parents[2] / "shared" / "data" / "tables" / "gb1.csv"
 COMPONENTS = ["a", "b", "c", "d"]
 ALPHA = 0.1
 
@@ -127,7 +125,10 @@ def cdm_map() -> None:
 def learned_geometry() -> None:
     sites = ["site39", "site40", "site41", "site54"]
     task = cj.Task.from_frame(
-        cj.read_table(GB1), components=sites, target="fitness", split="three_vs_rest"
+        cj.read_table(DATA / "tables/gb1.csv"),
+        components=sites,
+        target="fitness",
+        split="three_vs_rest",
     )
     codes, y = task.train.codes, task.train.y
 

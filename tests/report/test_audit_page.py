@@ -50,9 +50,10 @@ def test_the_grid_shows_each_combination_on_its_side():
 
 def test_the_scatter_holds_the_forecast(hostile_audit):
     points = cj.plot(hostile_audit, "forecast").axes[0].lines[0].get_xydata()
-    assert pytest.approx(
-        np.array([hostile_audit.task.test.y, hostile_audit.forecast.outputs[:, 0]])
-    ) == points.T
+    assert (
+        pytest.approx(np.array([hostile_audit.task.test.y, hostile_audit.forecast.outputs[:, 0]]))
+        == points.T
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse, special
+from scipy import sparse, special
 
 from conjunct._core.errors import InputError, LimitError
 from conjunct._core.results import Result
@@ -14,6 +14,7 @@ from conjunct.analysis.designs import Design, trained_design
 from conjunct.analysis.scores import metric_of, varies
 from conjunct.kernel.blocks import blocks
 from conjunct.kernel.index import distinct
+from conjunct.kernel.linalg import vertex
 from conjunct.kernel.separability import Budget, least_errors
 from conjunct.kernel.span import Span
 from conjunct.kernel.training import TrainingSet
@@ -150,11 +151,10 @@ def _number_witness(task: Task, rows: Rows, design: Design) -> tuple[WitnessRow,
         sums = sparse.vstack(
             [lines[:, np.unique(lines.indices)].T, sparse.csr_array(y[None, block])]
         )
-        program = optimize.linprog(
+        program = vertex(
             np.ones(2 * len(block)),
             A_eq=sparse.hstack([sums, -sums]),
             b_eq=np.append(np.zeros(sums.shape[0] - 1), 1.0),
-            method="highs-ds",
         )
         if program.status == 0:
             weights = program.x[: len(block)] - program.x[len(block) :]

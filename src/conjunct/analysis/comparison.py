@@ -56,6 +56,7 @@ def compare(forecast: Forecast, coverage: Coverage, column: str) -> Comparison:
         raise InputError(f"no test row has both a target and a prediction in {column!r}.")
     shared = replace(task, test=task.test.take(rows))
     y, answers, outputs = shared.test.y, answers[rows], forecast.outputs[rows]
+    losses: tuple[FloatArray, FloatArray]
     if task.classes is None:
         own = number_scores(y, answers)
         value, spearman, agreement = own.r2, own.spearman, correlation(answers, outputs[:, 0])

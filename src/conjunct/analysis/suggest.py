@@ -135,7 +135,7 @@ def _determine(
         return int(np.sum(~Span(design.matrix[np.unique(lines)]).contains(design.matrix)[tested]))
 
     left = {"before": n_open(trained), "after": n_open(np.append(trained, tested[picks]))}
-    notes = ()
+    notes: tuple[str, ...] = ()
     if left["after"]:
         why = "the budget is spent" if len(picks) == budget else "the rows they need are protected"
         notes = (f"{counted(left['after'], 'test row')} would stay undetermined: {why}.",)

@@ -61,11 +61,13 @@ def _main_cause(
         return main.cause
     if ceiling and ceiling.noise_ceiling is not None and 1 - ceiling.noise_ceiling >= gap / 2:
         return "noise in the target accounts for most of the rest"
-    by_order = [entry for entry in determined if not entry.terms]
+    by_order = [entry for entry in determined if not entry.terms and task.classes is None]
     for lower, higher in itertools.pairwise(by_order):
         needed = (higher.train_r2 or 0) - (lower.train_r2 or 0) > 0.05
         if needed and higher.rows < len(task.test) / 2:
-            return f"training leaves interactions of order {higher.order} open"
+            return (
+                f"order {lower.order} is too simple, and training leaves order {higher.order} open"
+            )
     return "no one cause accounts for most of the gap" if problems else "the split shows no fault"
 
 

@@ -32,7 +32,7 @@ def max_margin(system: System, kernel: Kernel, labels: FloatArray) -> tuple[Floa
     makes this a smooth problem in the other terms. Where δ_full is (nearly) 0, the method of
     multipliers lends the rows such a slack and then takes it back.
     """
-    dual, offset = np.zeros(len(labels)), 0.0
+    dual, offset = np.zeros_like(labels), 0.0
     if kernel.memory > 1e-3 * kernel.scale:
         return _newton(system, 0.0, _squared_hinge(labels, 1.0, kernel.memory), dual, offset)
     for round_ in range(40):

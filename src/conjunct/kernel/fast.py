@@ -163,11 +163,11 @@ class FastSystem:
         root, lengths = np.sqrt(weights), np.sqrt(self.design.salience)
 
         def dual_of(scaled: FloatArray) -> FloatArray:
-            return root * scaled - shares * (root @ scaled)
+            return np.asarray(root * scaled - shares * (root @ scaled))
 
         def forward(readout: FloatArray) -> FloatArray:
             values = self.design.spread(lengths * readout)
-            return root * (values - shares @ values)
+            return np.asarray(root * (values - shares @ values))
 
         features = LinearOperator(
             (len(y), len(lengths)),

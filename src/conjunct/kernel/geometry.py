@@ -155,7 +155,7 @@ class _ByOverlap(Geometry):
     def kernel(self, components: Sequence[str]) -> Kernel:
         similarity = self.by_overlap(len(components))
         salience = terms.saliences_by_order(similarity)
-        for order in np.flatnonzero(salience < -_rounding_by_order(similarity)):
+        for order in np.flatnonzero(salience < -_rounding_by_order(similarity)).tolist():
             if order:
                 raise _invalid(tuple(components[:order]), salience[order])
         return _overlap_kernel(tuple(components), similarity)

@@ -209,7 +209,7 @@ def _start(likelihood: _Likelihood) -> FloatArray:
     keys = [keys[np.ix_(some, some)] for keys in likelihood.keys]
     part = replace(likelihood, keys=keys, y=likelihood.y[some], rows=likelihood.rows.take(some))
     # Newton's method is slow to raise a variance that starts far too low.
-    return 0.9 * _maximise(part).parameters + 0.1 * equal
+    return np.asarray(0.9 * _maximise(part).parameters + 0.1 * equal)
 
 
 def _maximise(likelihood: _Likelihood) -> _Point:

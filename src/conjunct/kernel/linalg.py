@@ -1,12 +1,18 @@
-"""Dense linear algebra for matrices that may be singular."""
+"""Linear algebra for matrices that may be singular."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, optimize
 
 from conjunct._core.types import FloatArray, IntArray
+
+
+def vertex(cost: FloatArray, **constraints: Any) -> optimize.OptimizeResult:
+    """Solve a sparse linear program by the simplex method, which leaves few variables nonzero."""
+    return optimize.linprog(cost, **constraints, method="highs-ds", options={"maxiter": 20_000})
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class LowRank:
         top = linalg.solve_triangular(
             self._square, self.factor[self.rank :].T, lower=True, trans="T", check_finite=False
         )
-        spanning = np.vstack([-top, np.eye(top.shape[1])])
+        spanning = np.vstack([-top, np.eye(len(self.order) - self.rank)])
         return np.asarray(linalg.qr(spanning, mode="economic", check_finite=False)[0])
 
     @cached_property

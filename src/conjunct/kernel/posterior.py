@@ -84,7 +84,8 @@ class Posterior:
         examples = np.zeros((2, codes.shape[1]), dtype=int)
         examples[0, first] = 1
         unlike, alike = self.prior(examples, examples).diagonal()
-        return np.where(codes[:, first] == codes[:, second], alike, unlike)
+        return np.asarray(np.where(codes[:, first] == codes[:, second], alike, unlike))
 
     def _whiten(self, values: FloatArray) -> FloatArray:
-        return linalg.solve_triangular(self._factor, values, lower=True, check_finite=False)
+        solved = linalg.solve_triangular(self._factor, values, lower=True, check_finite=False)
+        return np.asarray(solved)

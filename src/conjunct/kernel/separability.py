@@ -13,6 +13,7 @@ from scipy import optimize, sparse
 
 from conjunct._core.types import BoolArray, FloatArray, IntArray
 from conjunct.kernel.blocks import blocks
+from conjunct.kernel.linalg import vertex
 
 _BLOCK_CONSTRAINTS = 400
 _MAX_ENTRIES = 20_000_000
@@ -185,12 +186,10 @@ class _Problem:
         balance = self._leads[active].T
 
         def balanced(cost: FloatArray, normaliser: FloatArray) -> optimize.OptimizeResult:
-            return optimize.linprog(
+            return vertex(
                 cost,
                 A_eq=sparse.vstack([balance, sparse.csr_array(normaliser[None])]),
                 b_eq=np.append(np.zeros(balance.shape[0]), 1.0),
-                method="highs-ds",
-                options={"maxiter": 20_000},
             )
 
         ones = np.ones(len(active))
@@ -229,7 +228,7 @@ class _Problem:
         fewest = int(self._weight.sum())
         for _ in range(4):
             budget.programs -= 1
-            program = optimize.linprog(
+            program = vertex(
                 np.append(np.zeros(n_weights), care * self._weight),
                 A_ub=-sparse.hstack([self._leads, slack]),
                 b_ub=-np.ones(len(self._owner)),

@@ -45,7 +45,7 @@ class TrainingSet:
         first, group = distinct(codes)
         counts = np.bincount(group).astype(float)
         means = group_sums(group, y, len(first)) / counts[:, None]
-        scatter = np.bincount(group, ((y - means[group]) ** 2).sum(axis=1))
+        scatter = group_sums(group, (y - means[group]) ** 2, len(first)).sum(axis=1)
         return cls(components, items, codes[first], means, counts, scatter)
 
     @classmethod

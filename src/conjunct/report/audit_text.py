@@ -136,7 +136,7 @@ def learned_table(forecast: Forecast) -> Table:
     """The terms that hold most of the variance, and the noise."""
     shares = forecast.variance_shares().nlargest(_MAX_LINES, "share")
     noise = forecast.fit.readout.alpha or 0.0
-    rows = [(term_label(term), *rest) for term, *rest in shares.itertuples(index=False)]
+    rows = [(term_label(term), salience, share) for term, salience, share in shares.to_numpy()]
     replicated = forecast.fit.model.rows.counts.max() > 1
     label = "noise" if replicated else "noise, or the full term"
     rows.append((label, noise, noise / (noise + forecast.fit.model.kernel.scale)))

@@ -30,10 +30,11 @@ def draw_landscape(ax: Axes, landscape: Landscape) -> None:
         ax.plot(_position(landscape.similarities), landscape.scores, style, color=BLUE)
         last = landscape.similarities.shape[1] - 2
         ax.set(xlabel=f"κ{_subscript(last)}: similarity when one component differs", ylabel=metric)
+        low, high = float(np.nanmin(landscape.scores)), float(np.nanmax(landscape.scores))
         if landscape.metric == "accuracy":
             ax.set_ylim(-0.04, 1.08)
-        elif np.nanmax(landscape.scores) - np.nanmin(landscape.scores) < 0.02:
-            ax.set_ylim(np.nanmin(landscape.scores) - 0.1, np.nanmax(landscape.scores) + 0.1)
+        elif high - low < 0.02:
+            ax.set_ylim(low - 0.1, high + 0.1)
         x, y = _position(marks), np.array([score for _, score in landscape.networks.values()])
     ax.scatter(x, y, s=150, facecolor="white", edgecolor=RED, zorder=3)
     for name, point in zip(landscape.networks, zip(x, y, strict=True), strict=True):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -89,7 +89,7 @@ def _name(axis: Axis, task: Task, codes: IntArray, side: _Side, remark: str) -> 
     if len(side) <= _MAX_TICKS:
         items = task.combinations(codes[side.first]).iloc[:, side.positions].to_numpy()
         names = [label(" · ".join(map(shown_item, row)), 24) for row in items]
-        upright = axis.axis_name == "x" and max(map(len, names)) > 2
+        upright = isinstance(axis, XAxis) and max(map(len, names)) > 2
         axis.set_ticks(range(len(side)), names, rotation=90 * upright, fontsize=8)
     else:
         axis.set_ticks([])

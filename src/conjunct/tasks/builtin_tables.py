@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, LimitError
+from conjunct._core.types import BoolArray
 from conjunct.corpora.language import CATEGORIES, PHRASES
 
 Operation: TypeAlias = Callable[[Any, Any], Any]
@@ -68,7 +69,8 @@ def cross_list_ordering(*, items: int = 5, lists: int = 2) -> pd.DataFrame:
     grid, (list1, rank1), (list2, rank2) = _grouped_pairs(lists, items)
     across = (list1 != list2) & (rank1 != rank2)
     adjacent = (list1 == list2) & (abs(rank1 - rank2) == 1)
-    return _finish(grid, np.sign(rank2 - rank1), across)[across | adjacent]
+    used: BoolArray = across | adjacent
+    return _finish(grid, np.sign(rank2 - rank1), across)[used]
 
 
 def cdm(

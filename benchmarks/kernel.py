@@ -1,6 +1,5 @@
 """The kernel engine against scikit-learn and L-BFGS."""
 
-
 import numpy as np
 import pandas as pd
 from scipy import linalg, optimize, sparse

@@ -60,9 +60,8 @@ def search(seeds: range = SEEDS) -> None:
         for geometry in list(found)[1:]:
             picks = cj.suggest(task, "max", budget=96, geometry=geometry, seed=seed).combinations
             found[geometry].append(np.array([fitness["".join(pick.values())] for pick in picks]))
-    print(
-        "| 96 picks | best fitness | mean fitness | in the top 1% | best beats random's |\n|---|---|---|---|---|"
-    )
+    print("| 96 picks | best fitness | mean fitness | in the top 1% | best beats random's |")
+    print("|---|---|---|---|---|")
     for name, batches in found.items():
         values = np.array(batches)
         columns = (values.max(axis=1), values.mean(axis=1), (values >= top).sum(axis=1))

@@ -37,9 +37,11 @@ def read_geometry(path: PathLike) -> Geometry:
         raise InputError(f"{path} is not JSON: {error}.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(f'{path} is not a geometry file, which has "format": "{FORMAT}".')
-    if content.get("version") != VERSION:
+    if not isinstance(content.get("version"), int):
+        raise InputError(f'{path} needs a "version" that is a whole number, such as {VERSION}.')
+    if content["version"] != VERSION:
         raise InputError(
-            f"{path} has format version {content.get('version')!r}, and this release reads "
+            f"{path} has format version {content['version']}, and this release reads "
             f"version {VERSION}. Upgrade conjunct."
         )
     try:

@@ -269,7 +269,7 @@ def _by_mask(values: ByTerm, names: tuple[str, ...], missing: float) -> FloatArr
     if len(set(masks)) < len(masks) or len(set(names)) < len(names):
         raise InputError("the geometry names a term or a component twice.")
     array = np.full(1 << len(names), missing)
-    array[masks] = _numbers(values.values())
+    array[masks] = _numbers(list(values.values()))
     return array
 
 

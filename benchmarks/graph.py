@@ -1,16 +1,14 @@
 """Semantic networks beside their peers, on the shared treebanks and on one thread."""
 
-from pathlib import Path
-
 import numpy as np
 from nltk import Tree
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 import conjunct as cj
-from benchmarks.harness import RACE_HEADER, race
+from benchmarks.harness import DATA, RACE_HEADER, race
 
-TREEBANKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "treebanks"
+TREEBANKS = DATA / "treebanks"
 N_PAIRS = 2000
 
 

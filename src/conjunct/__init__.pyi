@@ -22,6 +22,7 @@ from .graph.network import SemanticNetwork as SemanticNetwork
 from .graph.scoring import Spreading as Spreading
 from .io.checkpoints import CheckpointFolder as CheckpointFolder
 from .io.corpus import read_corpus as read_corpus
+from .io.corpus import write_corpus as write_corpus
 from .io.geometries import read_geometry as read_geometry
 from .io.geometries import write_geometry as write_geometry
 from .io.idx import read_mnist as read_mnist
@@ -40,8 +41,11 @@ from .nets.settings import Rnn as Rnn
 from .nets.settings import Transformer as Transformer
 from .nets.settings import Word2Vec as Word2Vec
 from .nets.word2vec import train_word2vec as train_word2vec
+from .papers.reproduction import reproduce as reproduce
 from .report.audit_figures import plot as plot
 from .report.audit_page import write_report as write_report
+from .report.graph_figures import plot_paths as plot_paths
+from .sweep.grid import run_sweep as run_sweep
 from .tasks.splitters import BlockSplit as BlockSplit
 from .tasks.splitters import DistanceSplit as DistanceSplit
 from .tasks.splitters import ItemSplit as ItemSplit

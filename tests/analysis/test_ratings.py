@@ -106,3 +106,14 @@ def test_a_batch_gives_what_single_queries_give(small):
         small.relate("berry", "dehydrator", method="lon").score
     )
     assert scored["score"].isna().tolist() == [False, True, False, True, False, True, True]
+
+
+def test_the_users_columns_are_kept_where_ours_have_the_same_names(small):
+    theirs = UNTIDY.assign(score="a", word="b", unknown="c", ctn_log_score="d")
+    scored = answer_queries(small, theirs, phrase=["verb", "theme"], candidate="tool")
+    ranked = answer_queries(small, theirs, phrase=["verb", "theme"])
+    rated = evaluate_ratings(small, theirs, **COLUMNS).to_frame()
+    kept = [scored["input_score"], ranked["input_word"], rated["input_unknown"]]
+    assert [set(column) for column in (*kept, rated["input_ctn_log_score"])] == list(
+        map(set, "abcd")
+    )

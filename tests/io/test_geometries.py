@@ -29,7 +29,7 @@ def test_a_geometry_reads_back_exactly(tmp_path):
         ({"terms": [{"components": ["item1"]}]}, "salience"),
         ({"terms": [{"components": ["item1"], "salience": "high"}]}, "must be numbers"),
         ({"terms": [{"components": ["item1"], "salience": -1}]}, "the term item1 has salience -1"),
-        ({"terms": [{"components": ["item3"], "salience": 1}]}, "no component 'item3'"),
+        ({"terms": [{"components": ["item3"], "salience": 1}]}, "'item3' is not a component"),
         ({"terms": [{"components": ["item1"], "salience": 1}] * 2}, "twice"),
     ],
 )

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conjunct._core.errors import InputError
+from conjunct._core.grouping import distinct
 from conjunct.tasks.columns import as_items, find_column, natural_order
-from conjunct.tasks.components import combination_ids
 from conjunct.tasks.numbers import as_numbers
 
 
@@ -77,7 +77,7 @@ def test_numbers_read_back_exactly(values):
     assert numbers([repr(value) for value in values]).tolist() == values
 
 
-def test_combination_ids_agree_with_numpy_past_64_bits():
+def test_distinct_rows_agree_with_numpy_past_64_bits():
     codes = np.random.default_rng(0).integers(1000, size=(50, 30)).repeat(2, axis=0)
     expected = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
-    np.testing.assert_array_equal(combination_ids(codes), expected)
+    np.testing.assert_array_equal(distinct(codes)[1], expected)

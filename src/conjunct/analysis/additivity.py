@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.sparse.linalg import lsqr
 
 from conjunct._core.errors import LimitError
+from conjunct._core.grouping import distinct, group_sums
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.analysis.scores import varies
 from conjunct.kernel import terms
-from conjunct.kernel.index import ConjunctionIndex, distinct, group_sums
+from conjunct.kernel.index import ConjunctionIndex
 from conjunct.kernel.span import Span
 from conjunct.tasks.task import Task
 

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy import sparse, special
 
 from conjunct._core.errors import InputError, LimitError
+from conjunct._core.grouping import distinct
 from conjunct._core.results import Result
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.analysis.designs import Design, trained_design
 from conjunct.analysis.scores import metric_of, varies
 from conjunct.kernel.blocks import blocks
-from conjunct.kernel.index import distinct
 from conjunct.kernel.linalg import vertex
 from conjunct.kernel.separability import Budget, least_errors
 from conjunct.kernel.span import Span

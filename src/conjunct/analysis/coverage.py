@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from conjunct._core.grouping import distinct
 from conjunct._core.types import BoolArray, IntArray
-from conjunct.kernel.index import distinct
 from conjunct.tasks.task import Task
 
 KINDS = ("seen", "novel", "new_item")

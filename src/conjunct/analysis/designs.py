@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from conjunct._core.grouping import distinct
 from conjunct._core.types import IntArray
 from conjunct.kernel import terms
-from conjunct.kernel.index import ConjunctionIndex, check_size, distinct
+from conjunct.kernel.index import ConjunctionIndex, check_size
 from conjunct.tasks.task import Task
 
 _MAX_ENTRIES = 1 << 25
@@ -51,12 +52,7 @@ def trained_design(task: Task, codes: IntArray) -> tuple[Design, bool]:
     """
     train, codes = task.both_orders(task.train.codes), task.both_orders(codes)
     n_components, n_rows = len(task.components), max(len(train), len(codes))
-    order = n_components
-    while order > 1 and (
-        (n_terms := terms.count_terms(order, n_components)) > _MAX_TERMS
-        or n_terms * n_rows > _MAX_ENTRIES
-    ):
-        order -= 1
+    order = terms.highest_order(n_components, min(_MAX_TERMS, _MAX_ENTRIES // n_rows))
     index = ConjunctionIndex(train, terms.terms_up_to(order, n_components))
     ids = index.locate(codes)
     _drop_redundant(index, ids, n_components)

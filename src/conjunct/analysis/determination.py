@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from conjunct._core.errors import InputError
+from conjunct._core.grouping import group_sums
 from conjunct._core.types import BoolArray, Term
 from conjunct.analysis.designs import Design, term_design, terms_of_order
 from conjunct.analysis.scores import varies
-from conjunct.kernel.index import group_sums
 from conjunct.kernel.span import Span
 from conjunct.kernel.terms import mask_of, term_of
 from conjunct.tasks.task import Task

@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from conjunct._core.grouping import distinct
 from conjunct._core.types import BoolArray, IntArray, Term
 from conjunct.kernel import terms
-from conjunct.kernel.index import ConjunctionIndex, distinct
+from conjunct.kernel.index import ConjunctionIndex
 from conjunct.tasks.columns import counted
 from conjunct.tasks.conjunctions import conjunction_codes
 from conjunct.tasks.task import Task
@@ -58,9 +59,7 @@ def give_aways(task: Task, picks: IntArray, others: IntArray, order: int) -> tup
     n_components = len(task.components)
     if not len(task.train) or not len(others):
         return ()
-    highest = max(
-        k for k in range(n_components) if k < 2 or terms.count_terms(k, n_components) <= _MAX_TERMS
-    )
+    highest = min(n_components - 1, terms.highest_order(n_components, _MAX_TERMS))
     after = np.concatenate([task.train.codes, picks])
     found: dict[int, GiveAway] = {}
     for mask in terms.terms_up_to(highest, n_components)[1:]:

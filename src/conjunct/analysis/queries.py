@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError
+from conjunct._core.results import with_columns
 from conjunct._core.types import FloatArray, Progress, no_progress
 from conjunct.corpora.vocabulary import spelling
 from conjunct.graph.lexicon import Lexicon
@@ -72,9 +73,9 @@ class Queries:
 
     def annotated(self) -> pd.DataFrame:
         """The table, with why each row was ``left_out``, if it was, and its ``unknown`` words."""
-        return self.frame.assign(
-            left_out=np.array(self.problems, object),
-            unknown=np.array([" ".join(texts) for texts in self.unknown], object),
+        unknown = np.array([" ".join(texts) for texts in self.unknown], object)
+        return with_columns(
+            self.frame, {"left_out": np.array(self.problems, object), "unknown": unknown}
         )
 
 
@@ -131,7 +132,7 @@ def answer_queries(
     scorer = Scorer(network.counts, method, spreading)
     if candidate is not None:
         logs = queries.log_scores(scorer, threads, progress)
-        return queries.annotated().assign(score=np.exp(logs), log_score=logs)
+        return with_columns(queries.annotated(), {"score": np.exp(logs), "log_score": logs})
 
     def rank(words: tuple[int, ...]) -> list[tuple[int, str, float, float]]:
         texts = [network.words[word] for word in words]
@@ -150,4 +151,6 @@ def answer_queries(
         [answer for row in by_row for answer in row], columns=["rank", "word", "score", "log_score"]
     ).astype({"rank": "Int64"})
     rows = np.repeat(np.arange(len(by_row)), [len(row) for row in by_row])
-    return queries.annotated().iloc[rows].assign(**{str(n): c.array for n, c in answers.items()})
+    return with_columns(
+        queries.annotated().iloc[rows], {str(n): c.array for n, c in answers.items()}
+    )

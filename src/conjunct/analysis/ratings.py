@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from conjunct._core.results import Result
+from conjunct._core.grouping import mean_ranks
+from conjunct._core.results import Result, with_columns
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
 from conjunct.analysis.queries import Cell, Queries
 from conjunct.graph.network import SemanticNetwork
@@ -90,9 +91,12 @@ def evaluate_ratings(
         method: queries.log_scores(Scorer(network.counts, method, spreading), progress=progress)
         for method in METHODS
     }
-    scored = queries.annotated().assign(
-        **{f"{method}_log_score": values for method, values in logs.items()},
-        **_word_counts(queries, network.counts.lexicon.counts),
+    scored = with_columns(
+        queries.annotated(),
+        {
+            **{f"{method}_log_score": values for method, values in logs.items()},
+            **_word_counts(queries, network.counts.lexicon.counts),
+        },
     )
     scored.loc[queries.answerable & np.isnan(ratings), "left_out"] = UNRATED
     covered = queries.answerable & ~np.isnan(ratings)
@@ -138,7 +142,7 @@ def _bootstrap_spearman(
     levels = [np.unique(values, return_inverse=True)[1] for values in (ratings, *scores)]
 
     def correlations(rows: IntArray) -> FloatArray:
-        ranks = np.array([_mean_ranks(level[rows]) for level in levels]) - size / 2
+        ranks = np.array([mean_ranks(level[rows]) for level in levels]) - size / 2
         norms = np.sqrt((ranks**2).sum(axis=1))
         with np.errstate(invalid="ignore"):
             return np.asarray(ranks[1:] @ ranks[0] / (norms[1:] * norms[0]))
@@ -146,11 +150,6 @@ def _bootstrap_spearman(
     rng = np.random.default_rng(seed)
     resamples = [correlations(rng.integers(size, size=size)) for _ in range(_RESAMPLES)]
     return correlations(np.arange(size)), np.transpose(resamples)
-
-
-def _mean_ranks(levels: IntArray) -> FloatArray:
-    sizes = np.bincount(levels)
-    return np.asarray((np.cumsum(sizes) - sizes / 2)[levels])
 
 
 def _estimate(value: float, resampled: FloatArray) -> Estimate:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from conjunct._core.grouping import distinct
 from conjunct._core.types import BoolArray, FloatArray, IntArray, Progress
 from conjunct.analysis.distances import Means, distance_matrix, distances_by_term, unit_mean
 from conjunct.kernel.gram import overlaps
-from conjunct.kernel.index import ConjunctionIndex, distinct
+from conjunct.kernel.index import ConjunctionIndex
 
 _FOLDS = 10
 _MOST_COMPARED = 2000

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from conjunct._core.grouping import mean_ranks
 from conjunct._core.results import Result, plain
 from conjunct._core.types import BoolArray, FloatArray
 from conjunct.tasks.task import Task
@@ -143,8 +144,6 @@ def margins(task: Task, outputs: FloatArray, y: FloatArray) -> FloatArray:
 def _ranks(values: FloatArray, tie: float) -> FloatArray:
     """Mean ranks, where values within ``tie`` of their neighbour are equal."""
     order = np.argsort(values)
-    group = np.concatenate([[0], np.cumsum(np.diff(values[order]) > tie)])
-    sizes = np.bincount(group)
-    ranks = np.empty(len(values))
-    ranks[order] = (np.cumsum(sizes) - sizes / 2)[group]
-    return ranks
+    group = np.zeros(len(values), dtype=np.intp)
+    group[order[1:]] = np.cumsum(np.diff(values[order]) > tie)
+    return mean_ranks(group)

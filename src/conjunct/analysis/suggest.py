@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, LimitError, require_choice
+from conjunct._core.grouping import distinct
 from conjunct._core.results import Result, with_columns
 from conjunct._core.types import FloatArray, IntArray, Progress, no_progress
 from conjunct.analysis.determination import chosen_terms, joint_design
@@ -15,7 +16,6 @@ from conjunct.analysis.forecast import fit_task
 from conjunct.analysis.held_out import GiveAway, Protected, give_aways, is_protected
 from conjunct.kernel.fitting import is_learned
 from conjunct.kernel.geometry import DEFAULT_GEOMETRY, Geometry, GeometryLike
-from conjunct.kernel.index import distinct
 from conjunct.kernel.posterior import Posterior
 from conjunct.kernel.readouts import Readout
 from conjunct.kernel.selection import complete_span, greedy_batch

@@ -46,7 +46,7 @@ class KernelOptions:
 
     @property
     def inputs(self) -> list[Path]:
-        """The files that will be read, for ``check_output``."""
+        """The files that will be read, for ``check_outputs``."""
         return [Path(self.geometry)] if self.geometry.lower().endswith(".json") else []
 
     def arguments(self) -> dict[str, Any]:

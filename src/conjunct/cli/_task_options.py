@@ -59,7 +59,7 @@ class TaskOptions:
 
     @property
     def inputs(self) -> list[Path]:
-        """The files that will be read, for ``check_output``."""
+        """The files that will be read, for ``check_outputs``."""
         return [path for path in (self.table.file, self.test) if path is not None]
 
     def load(self) -> "Task":

@@ -57,9 +57,9 @@ def command(
     from conjunct._core.results import plain
     from conjunct.analysis.audit import audit
     from conjunct.io.files import check_outputs
-    from conjunct.report.audit_text import render_audit, render_explanation
+    from conjunct.report.audit_text import audit_text, explanation_text
 
-    check_outputs([output, report, coefficients, save_geometry], source.inputs + kernel.inputs)
+    check_outputs(output, report, coefficients, save_geometry, inputs=source.inputs + kernel.inputs)
     task, model = source.load(), kernel.arguments()
     with progress("Auditing") as advance:
         result = audit(
@@ -80,9 +80,9 @@ def command(
         )
         print(json.dumps(result.to_dict() | extra, indent=2, allow_nan=False))
         return
-    print(render_audit(result))
+    print(audit_text(result))
     if explanation is not None:
-        print("\n" + render_explanation(explanation))
+        print("\n" + explanation_text(explanation))
 
 
 def _forecast(result: "Audit") -> "Forecast":

@@ -27,9 +27,9 @@ def command(
     from conjunct.papers.page import summary
     from conjunct.papers.reproduction import reproduce
 
-    with progress("Running") as report:
+    with progress("Running") as advance:
         result = reproduce(
-            output, names or (), full=full, workers=workers, scheduler=scheduler, progress=report
+            output, names or (), full=full, workers=workers, scheduler=scheduler, progress=advance
         )
     show_notes(f"left out of {name}: {reason}" for name, reason in result.left_out.items())
     show(result, lambda result: summary(result, output), as_json=as_json)

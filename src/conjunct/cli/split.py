@@ -10,7 +10,7 @@ from conjunct._core.errors import InputError
 from conjunct.cli._console import show_notes
 from conjunct.cli._options import Seed, grouped, split_names, split_pairs
 from conjunct.cli._table_options import TableOptions
-from conjunct.io.files import check_output
+from conjunct.io.files import check_outputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ def command(
     from conjunct.tasks.columns import matching_columns
     from conjunct.tasks.splitters import SCHEMES
 
-    check_output(output, [table.file])
+    check_outputs(output, inputs=[table.file])
     if hold and scheme not in ("block", "item"):
         raise InputError("--hold goes with --scheme block or item. For distance, use --reference.")
     if scheme != "distance" and (reference is not None or distance is not None):

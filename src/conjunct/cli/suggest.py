@@ -44,9 +44,9 @@ def command(
     from conjunct.analysis.suggest import suggest
     from conjunct.io.files import check_outputs
     from conjunct.io.tables.write import write_table
-    from conjunct.report.suggest_text import render_suggestion
+    from conjunct.report.suggest_text import suggestion_text
 
-    check_outputs([output], source.inputs + kernel.inputs)
+    check_outputs(output, inputs=source.inputs + kernel.inputs)
     protected = [
         dict(split_pairs("--protect", split_names(text))) if "=" in text else split_names(text)
         for text in protect or ()
@@ -67,4 +67,4 @@ def command(
     show_notes(result.notes)
     if output:
         write_table(result.to_frame(), output)
-    show(result, render_suggestion, as_json=as_json)
+    show(result, suggestion_text, as_json=as_json)

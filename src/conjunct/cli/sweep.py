@@ -26,8 +26,8 @@ def command(
             f"Already done: {sweep.reused:,}. Failed: {sweep.failed:,}."
         )
 
-    with progress("Running") as report:
-        result = run_sweep(file, output, workers=workers, scheduler=scheduler, progress=report)
+    with progress("Running") as advance:
+        result = run_sweep(file, output, workers=workers, scheduler=scheduler, progress=advance)
     show_notes(result.notes)
     failures = result.table.query("status != 'done'").drop_duplicates("error").head(5)
     show_notes(f"{row.model} failed on {row.task}: {row.error}" for row in failures.itertuples())

@@ -23,17 +23,17 @@ def command(
 ) -> None:
     """List the built-in tasks, or write one as a table."""
     from conjunct.io.tables.write import write_table
-    from conjunct.report.tasks_text import render_catalogue
+    from conjunct.report.tasks_text import catalogue_text
     from conjunct.tasks.builtin import catalogue, load_table
 
     if name is None:
         if settings or output:
             raise InputError("name a task. `conjunct tasks` alone lists them.")
-        print(render_catalogue(catalogue()))
+        print(catalogue_text(catalogue()))
         return
     table = load_table(name, **dict(split_pairs("--set", settings)))
     if output is None:
         table.to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
         write_table(table, output)
-        print(f"Wrote {len(table):,} rows to {output}.", file=sys.stderr)
+        print(f"Wrote {len(table):,} rows to {output}.")

@@ -11,7 +11,7 @@ from conjunct._core.errors import InputError
 from conjunct.cli._console import progress, show, show_notes
 from conjunct.cli._options import Json, Seed, grouped
 from conjunct.cli._task_options import TaskOptions
-from conjunct.io.files import check_output
+from conjunct.io.files import check_outputs
 
 if TYPE_CHECKING:
     from conjunct.nets.settings import ConvNet, ReluNet
@@ -89,8 +89,7 @@ def command(
 ) -> None:
     """Train real networks on a task, and set them beside the forecast and the ceiling."""
     net = network.settings()
-    if output is not None:
-        check_output(output, task.inputs)
+    check_outputs(output, inputs=task.inputs)
     loaded = task.load()
 
     from conjunct.analysis.train import train
@@ -99,7 +98,7 @@ def command(
     from conjunct.io.tables.write import write_table
     from conjunct.report.train_text import training_text
 
-    with progress("Training") as report:
+    with progress("Training") as advance:
         result = train(
             loaded,
             net,
@@ -108,7 +107,7 @@ def command(
             digits=None if network.mnist is None else read_mnist(network.mnist),
             checkpoints=CheckpointFolder(network.checkpoints) if network.checkpoints else None,
             device=device,
-            progress=report,
+            progress=advance,
         )
     show_notes(result.notes)
     if output is not None:

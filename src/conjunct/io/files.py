@@ -12,23 +12,17 @@ from conjunct._core.errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Refuse, before any work is done, an output that is an input or cannot be written."""
-    path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
-    for source in (Path(name) for name in inputs if name is not None):
-        if path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"{path} is an input, and inputs are never changed. Name a new file.")
-
-
-def check_outputs(paths: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """``check_output`` for each that is given. No two may be the same file."""
-    inputs, taken = list(inputs), set()
+def check_outputs(*paths: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse, before any work is done, outputs that are inputs, repeat or cannot be written."""
+    sources = [Path(name) for name in inputs if name is not None and Path(name).exists()]
+    taken = set()
     for path in (Path(name) for name in paths if name is not None):
-        check_output(path, inputs)
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
+        if path.exists() and any(map(path.samefile, sources)):
+            raise InputError(f"{path} is an input, and inputs are never changed. Name a new file.")
         if path.resolve() in taken:
             raise InputError(f"{path} is named for two outputs. Give each its own file.")
         taken.add(path.resolve())
@@ -37,7 +31,7 @@ def check_outputs(paths: Iterable[PathLike | None], inputs: Iterable[PathLike | 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of ``path`` only if the block succeeds."""
-    check_output(path)
+    check_outputs(path)
     if Path(path).exists() and not Path(path).is_file():
         yield Path(path)  # A pipe or a device cannot be replaced, only written to.
         return

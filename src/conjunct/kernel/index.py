@@ -4,55 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from conjunct._core.errors import LimitError
-from conjunct._core.types import FloatArray, IntArray
+from conjunct._core.grouping import KeyNumbers
+from conjunct._core.types import IntArray
 
 MAX_ENTRIES = 1 << 27
 """The most rows × terms in an index: 512 MB."""
-
-
-class _Numbering:
-    """Numbers the distinct keys below ``bound`` in sorted order, and finds keys again."""
-
-    def __init__(self, keys: IntArray, bound: int) -> None:
-        self._table: IntArray | None = None
-        if bound <= 32 * len(keys) + 1024:
-            present = np.zeros(bound, dtype=bool)
-            present[keys] = True
-            self.keys: IntArray = np.flatnonzero(present)
-            self._table = np.full(bound + 1, -1, dtype=np.int32)
-            self._table[self.keys] = np.arange(len(self.keys))
-        else:
-            self.keys = np.sort(pd.unique(keys))
-            self._hashed = pd.Index(self.keys)
-
-    def find(self, keys: IntArray) -> IntArray:
-        """Each key's number, or -1 for one not known. The key -1 is never known."""
-        if self._table is not None:
-            return self._table[keys]
-        return self._hashed.get_indexer(pd.Index(keys))
-
-
-def distinct(codes: IntArray) -> tuple[IntArray, IntArray]:
-    """One row of each distinct combination, by position, and each row's place among those."""
-    group: IntArray = np.zeros(len(codes), dtype=np.int64)
-    n_groups = 1
-    for column in codes.T:
-        n_items = int(column.max(initial=0)) + 2  # Room for -1, an unknown item.
-        keys = group.astype(np.int64) * n_items + (column + 1)
-        numbering = _Numbering(keys, n_groups * n_items)
-        group, n_groups = numbering.find(keys), len(numbering.keys)
-    first = np.zeros(n_groups if len(codes) else 0, dtype=np.intp)
-    first[group[::-1]] = np.arange(len(codes))[::-1]
-    return first, group
-
-
-def group_sums(group: IntArray, values: FloatArray, n_groups: int) -> FloatArray:
-    """The sums of the rows of ``values`` by group, shape (n_groups, n_columns)."""
-    return np.stack([np.bincount(group, column, n_groups) for column in values.T], axis=1)
 
 
 class ConjunctionIndex:
@@ -68,7 +27,7 @@ class ConjunctionIndex:
         check_size(len(codes), len(terms))
         self.terms = list(terms)
         self._n_items = codes.max(axis=0, initial=0).astype(np.int64) + 1
-        self._numberings: dict[int, _Numbering] = {}
+        self._numberings: dict[int, KeyNumbers] = {}
         self.ids = self.locate(codes)
         self.sizes = self.ids.max(axis=1, initial=-1).astype(np.int64) + 1
 
@@ -91,7 +50,7 @@ class ConjunctionIndex:
                 keys[columns[last] < 0] = -1
             if mask not in self._numberings:  # The first rows to be located are those indexed.
                 n_rest = len(self._numberings[rest].keys) if rest else 1
-                self._numberings[mask] = _Numbering(keys, n_rest * int(self._n_items[last]))
+                self._numberings[mask] = KeyNumbers(keys, n_rest * int(self._n_items[last]))
             return self._numberings[mask].find(keys)
 
         for row, mask in zip(ids, self.terms, strict=True):

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import LimitError
+from conjunct._core.grouping import group_sums
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.kernel import terms
 from conjunct.kernel.gram import Kernel, row_blocks
-from conjunct.kernel.index import ConjunctionIndex, group_sums
+from conjunct.kernel.index import ConjunctionIndex
 from conjunct.kernel.training import TrainingSet
 
 MAX_TABLE_ROWS = 5_000_000

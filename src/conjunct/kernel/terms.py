@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import comb
 
-from conjunct._core.errors import InputError, hint
 from conjunct._core.types import FloatArray, IntArray, Term
+from conjunct.tasks.components import find_component
 
 MAX_COMPONENTS = 16
 """The most components whose 2**n terms are listed one by one."""
@@ -18,9 +18,7 @@ def mask_of(term: Iterable[str], components: Sequence[str]) -> int:
     """The bit mask of a term given by name. Bit ``c`` stands for ``components[c]``."""
     mask = 0
     for name in [term] if isinstance(term, str) else term:
-        if name not in components:
-            raise InputError(f"there is no component {name!r}. {hint(str(name), components)}")
-        mask |= 1 << components.index(name)
+        mask |= 1 << components.index(find_component(components, str(name)))
     return mask
 
 
@@ -51,6 +49,14 @@ def terms_up_to(order: int, n_components: int) -> list[int]:
 def count_terms(order: int, n_components: int) -> int:
     """The length of ``terms_up_to``, without listing them."""
     return sum(math.comb(n_components, size) for size in range(order + 1))
+
+
+def highest_order(n_components: int, max_terms: int) -> int:
+    """The highest order, and at least 1, up to which there are at most ``max_terms`` terms."""
+    order = 1
+    while order < n_components and count_terms(order + 1, n_components) <= max_terms:
+        order += 1
+    return order
 
 
 def orders(n_components: int) -> IntArray:

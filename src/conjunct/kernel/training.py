@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from conjunct._core.grouping import distinct, group_sums
 from conjunct._core.types import BoolArray, FloatArray, IntArray
 from conjunct.kernel import terms
-from conjunct.kernel.index import MAX_ENTRIES, ConjunctionIndex, distinct, group_sums
+from conjunct.kernel.index import MAX_ENTRIES, ConjunctionIndex
 from conjunct.tasks.task import Rows, Task
 
 

@@ -11,7 +11,8 @@ import pandas as pd
 from conjunct._core.errors import MissingExtraError
 from conjunct._core.results import Result
 from conjunct._core.types import Progress, no_progress
-from conjunct.io.files import PathLike, atomic
+from conjunct.io.figures import write_figure
+from conjunct.io.files import PathLike
 from conjunct.io.tables.write import write_table
 from conjunct.papers.experiment import Claim, Experiment, Plate, Tables
 from conjunct.papers.registry import NAMES, load_experiment
@@ -146,6 +147,5 @@ def _write_section(section: Section, parent: Path) -> None:
     for name, table in section.tables.items():
         write_table(table, folder / f"{name}.csv")
     for plate in section.plates:
-        for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
-            with atomic(folder / f"{plate.name}.{kind}") as scratch:
-                plate.figure.savefig(scratch, format=kind, metadata=metadata)
+        for kind in ("png", "pdf"):
+            write_figure(plate.figure, folder / f"{plate.name}.{kind}")

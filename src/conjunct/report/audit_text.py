@@ -24,7 +24,7 @@ CEILING_SCOPE = (
 _MAX_LINES = 16
 
 
-def render_audit(result: Audit) -> str:
+def audit_text(result: Audit) -> str:
     """The verdict, the figures behind it, and the findings."""
     blocks = [
         paragraph(result.verdict),
@@ -196,7 +196,7 @@ def readable_coefficients(coefficients: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"items": "conjunction"})
 
 
-def render_explanation(explanation: pd.DataFrame) -> str:
+def explanation_text(explanation: pd.DataFrame) -> str:
     """One prediction as its sum of conjunctions; of many classes, the one that wins."""
     title = "prediction"
     if "class" in explanation:

@@ -13,7 +13,7 @@ from conjunct.report.style import PALETTE, figure
 _MOST_ROWS, _MOST_COLUMNS = 40, 12
 
 
-def paths_figure(inference: Inference) -> Figure:
+def plot_paths(inference: Inference) -> Figure:
     """One path a row, from a word of the phrase to the best candidate, as thick as its share."""
     paths = inference.paths[:_MOST_ROWS]
     if not paths:

@@ -8,8 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from conjunct._core.grouping import distinct
 from conjunct._core.types import IntArray
-from conjunct.kernel.index import distinct
 from conjunct.report.style import BLUE, ORANGE, figure, label
 from conjunct.report.text import shown_item
 from conjunct.tasks.task import Task

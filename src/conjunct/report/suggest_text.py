@@ -11,7 +11,7 @@ _AIMS = {
 }
 
 
-def render_suggestion(result: Suggestion) -> str:
+def suggestion_text(result: Suggestion) -> str:
     """What the picks achieve, then the picks."""
     picks = counted(len(result.combinations), "combination")
     if result.undetermined is None:

@@ -5,7 +5,7 @@ import pandas as pd
 from conjunct.report.text import table
 
 
-def render_catalogue(catalogue: pd.DataFrame) -> str:
+def catalogue_text(catalogue: pd.DataFrame) -> str:
     """A line a task, with its settings and their defaults."""
     rows = [
         (name, summary, " ".join(_setting(*pair) for pair in settings.items()))

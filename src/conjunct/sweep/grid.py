@@ -9,7 +9,7 @@ import pandas as pd
 from conjunct._core.errors import InputError
 from conjunct._core.results import Result
 from conjunct._core.types import Progress, no_progress
-from conjunct.io.files import PathLike, check_output
+from conjunct.io.files import PathLike, check_outputs
 from conjunct.io.tables.write import write_table
 from conjunct.sweep.cases import load_tasks, task_labels
 from conjunct.sweep.jobs import Job, Outcome
@@ -62,7 +62,7 @@ def run_sweep(
     spec, home, output = read_spec(file), Path(file).parent, Path(folder) / RESULTS
     if output.exists():
         tables = [home / e[key] for e in spec.tasks for key in ("file", "test") if key in e]
-        check_output(output, [file, *tables])
+        check_outputs(output, inputs=[file, *tables])
     try:
         jobs = list(_jobs(spec, home))
     except InputError as error:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, hint, quoted
+from conjunct._core.grouping import distinct
 from conjunct._core.types import IntArray
 from conjunct.tasks.columns import (
     counted,
@@ -133,23 +134,15 @@ def pack_letters(letters: pd.DataFrame, example: str) -> list[str]:
     return list(words.view(f"U{len(example)}")[:, 0].tolist())
 
 
-def combination_ids(codes: IntArray) -> IntArray:
-    """Number the distinct rows of ``codes`` in lexical order. Replicates share a number."""
-    ids = np.zeros(len(codes), np.int64)
-    for column in codes.T:
-        ids = pd.factorize(ids * (int(column.max(initial=0)) + 1) + column, sort=True)[0]
-    return ids
-
-
 def component_notes(components: Components) -> Iterator[str]:
     """What is odd about the components, though not wrong."""
     codes = np.concatenate(components.codes)
     varied = {}
     for name, items, column in zip(components.names, components.items, codes.T, strict=True):
-        distinct = np.count_nonzero(np.bincount(column))
-        if distinct == 1:
+        n_items = np.count_nonzero(np.bincount(column))
+        if n_items == 1:
             yield f"{name!r} never varies, so it tells no rows apart."
-        elif distinct == len(column) > 2:
+        elif n_items == len(column) > 2:
             yield f"{name!r} differs in every row, like an identifier: none of its items recurs."
         else:
             varied[name] = column
@@ -213,7 +206,7 @@ def _informative(columns: dict[str, IntArray]) -> Iterator[str]:
     """The columns that each tell apart some rows that those before them do not."""
     ids: IntArray | None = None
     for name, codes in columns.items():
-        finer = codes if ids is None else combination_ids(np.stack([ids, codes], axis=1))
+        finer = codes if ids is None else distinct(np.stack([ids, codes], axis=1))[1]
         if ids is None or finer.max() > ids.max():
             ids = finer
             yield name

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from conjunct._core.errors import InputError, hint, quoted, require_choice
+from conjunct._core.errors import InputError, hint, quoted
 from conjunct._core.types import IntArray
 from conjunct.tasks.columns import as_text
+from conjunct.tasks.components import find_component
 from conjunct.tasks.task import Task
 
 
@@ -14,7 +15,7 @@ def conjunction_codes(task: Task, conjunction: Mapping[str, object]) -> dict[int
     """{component: item} as {the component's position: the item's code}."""
     codes = {}
     for component, value in conjunction.items():
-        require_choice("component", component, task.components)
+        component = find_component(task.components, component)
         position, item = task.components.index(component), as_text(value)
         items = task.items[position]
         if item not in items:
@@ -26,7 +27,7 @@ def conjunction_codes(task: Task, conjunction: Mapping[str, object]) -> dict[int
 def combination_codes(task: Task, combination: Mapping[str, object]) -> IntArray:
     """An item for every component, as one row of codes."""
     codes = conjunction_codes(task, combination)
-    missing = [name for name in task.components if name not in combination]
+    missing = [name for position, name in enumerate(task.components) if position not in codes]
     if missing:
         raise InputError(f"the combination has no item for {quoted(missing)}.")
     return np.array([codes[position] for position in range(len(task.components))])

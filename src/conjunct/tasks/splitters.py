@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, hint, quoted
+from conjunct._core.grouping import distinct
 from conjunct._core.types import BoolArray, FloatArray, IntArray
 from conjunct.tasks.columns import as_frame, as_text
 from conjunct.tasks.components import (
-    combination_ids,
     component_columns,
     find_component,
     read_components,
@@ -126,10 +126,10 @@ class RandomSplit(Splitter):
     """Test on ``test_fraction`` of the combinations, at random. Replicates stay together."""
 
     def _draw(self, table: _Coded, rng: np.random.Generator) -> BoolArray:
-        ids = combination_ids(np.concatenate(table.views)).reshape(len(table.views), -1)
-        distinct, ids = np.unique(ids.min(axis=0), return_inverse=True)
-        count = np.clip(round(self.test_fraction * len(distinct)), 1, max(len(distinct) - 1, 1))
-        is_test: BoolArray = (rng.permutation(len(distinct)) < count)[ids]
+        ids = distinct(np.concatenate(table.views))[1].reshape(len(table.views), -1)
+        combinations, ids = np.unique(ids.min(axis=0), return_inverse=True)
+        count = np.clip(round(self.test_fraction * len(combinations)), 1, max(len(combinations) - 1, 1))
+        is_test: BoolArray = (rng.permutation(len(combinations)) < count)[ids]
         return is_test
 
 
@@ -189,7 +189,7 @@ class BlockSplit(_Holding):
         if self.hold:
             return np.asarray(table.holds(self.hold).all(axis=0).any(axis=0))
         # Items join the block at random moments, starting from one real combination's.
-        combinations = combination_ids(table.views[0])
+        combinations = distinct(table.views[0])[1]
         start = table.views[0, np.argmax(combinations == rng.integers(combinations.max() + 1))]
         moments = [rng.random(len(items)) for items in table.items]
         for moment, first in zip(moments, start, strict=True):

@@ -40,13 +40,13 @@ def command(
 ) -> None:
     """Answer a table of queries, on every core."""
     from conjunct.analysis.queries import answer_queries
-    from conjunct.io.files import check_output
+    from conjunct.io.files import check_outputs
     from conjunct.io.networks import read_network
     from conjunct.io.tables.write import write_table
 
-    check_output(output, [file, table])
+    check_outputs(output, inputs=[file, table])
     network, frame = read_network(file), reading.read(table)
-    with progress("Searching") as report:
+    with progress("Searching") as advance:
         answers = answer_queries(
             network,
             frame,
@@ -57,7 +57,7 @@ def command(
             pos=pos,
             spreading=spreading.load(),
             threads=threads,
-            progress=report,
+            progress=advance,
         )
     write_table(answers, output)
     reasons = answers["left_out"].value_counts().drop("", errors="ignore")

@@ -21,14 +21,14 @@ def command(
     """Build a network from treebanks or raw text."""
     from conjunct.graph.network import SemanticNetwork
     from conjunct.io.corpus import corpus_files
-    from conjunct.io.files import check_output
+    from conjunct.io.files import check_outputs
     from conjunct.io.networks import write_network
     from conjunct.report.graph_text import summary_text
 
-    check_output(output, corpus_files(source.paths, with_text=True)[0])
+    check_outputs(output, inputs=corpus_files(source.paths, with_text=True)[0])
     corpus = source.open()
-    with progress("Reading sentences") as report:
-        network = SemanticNetwork.from_corpus(corpus, progress=report)
+    with progress("Reading sentences") as advance:
+        network = SemanticNetwork.from_corpus(corpus, progress=advance)
         write_network(network, output)
     show_corpus_notes(corpus)
     show(network.summary(), summary_text, as_json=as_json)

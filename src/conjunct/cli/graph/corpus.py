@@ -20,7 +20,8 @@ def command(
     """Write the artificial language's 26,176 sentences as brackets."""
     from conjunct.corpora.language import artificial_corpus
     from conjunct.io.corpus import write_corpus
-    from conjunct.io.files import check_output
+    from conjunct.io.files import check_outputs
 
-    check_output(output)
+    check_outputs(output)
     write_corpus(artificial_corpus(seed=seed, preposition=preposition), output)
+    print(f"Wrote the artificial language to {output}.")

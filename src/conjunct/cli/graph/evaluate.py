@@ -32,15 +32,14 @@ def command(
 ) -> None:
     """Score the network against human ratings, beside three baselines."""
     from conjunct.analysis.ratings import evaluate_ratings
-    from conjunct.io.files import check_output
+    from conjunct.io.files import check_outputs
     from conjunct.io.networks import read_network
     from conjunct.io.tables.write import write_table
     from conjunct.report.graph_evaluation_text import ratings_text
 
-    if output:
-        check_output(output, [file, ratings])
+    check_outputs(output, inputs=[file, ratings])
     network, frame = read_network(file), reading.read(ratings)
-    with progress("Searching") as report:
+    with progress("Searching") as advance:
         result = evaluate_ratings(
             network,
             frame,
@@ -49,7 +48,7 @@ def command(
             rating=rating,
             spreading=spreading.load(),
             seed=seed,
-            progress=report,
+            progress=advance,
         )
     if output:
         write_table(result.to_frame(), output)

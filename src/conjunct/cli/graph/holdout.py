@@ -33,7 +33,7 @@ def command(
     from conjunct.report.graph_evaluation_text import held_out_text
 
     corpus = source.open()
-    with progress("Folds") as report:
+    with progress("Folds") as advance:
         result = evaluate_held_out(
             corpus,
             spreading=spreading.load(),
@@ -41,7 +41,7 @@ def command(
             cases=cases,
             fraction=fraction,
             seed=seed,
-            progress=report,
+            progress=advance,
         )
     show_corpus_notes(corpus)
     show(result, held_out_text, as_json=as_json)

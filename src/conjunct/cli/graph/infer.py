@@ -40,12 +40,11 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Rank the words that go with a phrase."""
-    from conjunct.io.files import check_output
+    from conjunct.io.files import check_outputs
     from conjunct.io.networks import read_network
     from conjunct.report.graph_text import inference_text
 
-    if output:
-        check_output(output, [file])
+    check_outputs(output, inputs=[file])
     with progress("Searching"):
         inference = read_network(file).infer(
             phrase,
@@ -59,7 +58,7 @@ def command(
     show_notes(inference.notes)
     if output:
         from conjunct.io.figures import write_figure
-        from conjunct.report.graph_figures import paths_figure
+        from conjunct.report.graph_figures import plot_paths
 
-        write_figure(paths_figure(inference), output)
+        write_figure(plot_paths(inference), output)
     show(inference, inference_text, as_json=as_json)

@@ -11,7 +11,7 @@ from conjunct._core.errors import InputError, quoted
 from conjunct.cli._console import progress, show, show_notes
 from conjunct.cli._options import Json, Seed, grouped, split_names
 from conjunct.cli._table_options import TableOptions
-from conjunct.io.files import check_output
+from conjunct.io.files import check_outputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,15 +51,14 @@ def command(
         raise InputError("give exactly one of --units PATTERN and --activations FILE.")
     if key is not None and activations is None:
         raise InputError("--key names an array of --activations, so it does not go with --units.")
-    if output is not None:
-        check_output(output, [table.file, activations])
+    check_outputs(output, inputs=[table.file, activations])
     frame, components = table.load()
     if activations is None:
         values = _from_columns(frame, split_names(units), components)
     else:
         values = _from_array(activations, key, table, frame)
-    with progress("Probing") as report:
-        result = probe_geometry(values, frame, components=components, seed=seed, progress=report)
+    with progress("Probing") as advance:
+        result = probe_geometry(values, frame, components=components, seed=seed, progress=advance)
     show_notes(result.notes)
     if output is not None:
         write_geometry(result.geometry, output, components)

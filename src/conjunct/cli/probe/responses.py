@@ -8,7 +8,7 @@ import typer
 from conjunct.cli._console import progress, show, show_notes
 from conjunct.cli._options import Json, grouped
 from conjunct.cli._task_options import TaskOptions
-from conjunct.io.files import check_output
+from conjunct.io.files import check_outputs
 
 
 @grouped
@@ -35,12 +35,11 @@ def command(
     from conjunct.io.tables.write import write_table
     from conjunct.report.probe_text import responses_text
 
-    if output is not None:
-        check_output(output, task.inputs)
+    check_outputs(output, inputs=task.inputs)
     loaded = task.load()
-    with progress("Probing") as report:
+    with progress("Probing") as advance:
         result = probe_responses(
-            loaded, response, response_type=response_type, by=by, progress=report
+            loaded, response, response_type=response_type, by=by, progress=advance
         )
     show_notes(result.notes)
     if output is not None:

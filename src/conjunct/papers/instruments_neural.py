@@ -115,7 +115,8 @@ def claims(tables: Tables) -> Iterator[Claim]:
         yield Claim(
             name="word2vec with element-wise products fails to generalize in Experiment 2",
             paper="it fails (Experiment 2; no number is given)",
-            measured=spread(vectors["exp2_experimental"]),
+            measured=f"{spread(vectors['exp2_experimental'])}, and only "
+            f"{spread(vectors['exp2_control'])} on the control phrases",
             check="the mean is at most 0.15, with 'with' and without",
             holds=vectors.groupby("preposition")["exp2_experimental"].mean().max() <= 0.15,
         )
@@ -151,7 +152,7 @@ def figures(tables: Tables) -> Iterator[Plate]:
         grid["exp1_control"].set_ylabel("share right")
         grid["exp2_control"].set_ylabel("share right")
         handles, labels = grid["exp1_control"].get_legend_handles_labels()
-        by_label = dict(zip(labels, handles, strict=True))
+        by_label = dict(sorted(zip(labels, handles, strict=True), key=lambda pair: pair[0]))
         fig.legend(by_label.values(), by_label, loc="center", bbox_to_anchor=(0.84, 0.28))
     yield Plate(
         "table3-neural",

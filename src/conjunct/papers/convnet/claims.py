@@ -38,14 +38,17 @@ def _runs(table: pd.DataFrame, task: str, distance: int) -> pd.DataFrame:
 
 def _addition(tables: Tables, additivity: pd.DataFrame) -> Iterator[Claim]:
     scores, pooled = tables["scores"], additivity["additivity"]
+    least = additivity.sort_values("additivity").iloc[0]
     single = scores.loc[scores["task"].isin(SPLITS), "additivity"]
     yield Claim(
         name="ConvNets are additive on addition",
         paper="R² over 0.975 (Fig. 10b)",
-        measured=f"{pooled.min():.3f} to {pooled.max():.3f}; run by run {spread(single, 3)}",
+        measured=f"{pooled.min():.3f} ({least['task']}, at {least['distance']}) to "
+        f"{pooled.max():.3f}; run by run {spread(single, 3)}",
         check="over 0.975 for each split and distance, on outputs averaged over digit assignments",
         holds=pooled.min() > 0.975,
-        why="Each assignment of digits adds errors of its own, which few runs cannot average out.",
+        why="Each assignment of digits adds errors of its own, which few runs cannot average out. "
+        "On the asymmetric split, rich ReLU networks are not additive either (Fig. 9b).",
     )
     correlations = []
     for split in SPLITS:
@@ -141,7 +144,8 @@ def _decisions(tables: Tables, additivity: pd.DataFrame) -> Iterator[Claim]:
         check="context only is the largest group, and sensory features outweigh memorization",
         holds=sizes.index[0] == "context only"
         and sizes["sensory features"] > sizes["memorization"],
-        why=_SMALL,
+        why="The small network takes up the shortcut and the right conjunction about equally, "
+        "and so scores near chance rather than near 0.",
     )
 
 

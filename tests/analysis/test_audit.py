@@ -7,6 +7,7 @@ from oracles.plain_kernel import task_of
 from scipy import stats
 
 import conjunct as cj
+from conjunct.analysis.findings import shortcuts
 from conjunct.kernel import span
 
 load = cj.tasks.load
@@ -118,6 +119,8 @@ def test_a_class_that_training_lacks_is_never_the_answer():
     result = cj.audit(task_of(rows, list("ababac"), 4))
     assert result.to_frame()["prediction"].tolist() == ["a", "b"]
     assert result.to_dict()["forecast"] == {"accuracy": 0.5, "min_margin": None}
+    assert "class that training lacks" in result.verdict
+    assert any("('c')" in note for note in result.notes)
 
 
 def test_symmetric_pairs_are_trained_in_both_orders():
@@ -183,3 +186,73 @@ def test_a_part_that_is_too_costly_is_left_out_with_the_reason(monkeypatch):
 def test_a_singular_geometry_that_cannot_interpolate_says_so():
     result = cj.audit(load("multiplication"), geometry=[0, 0.5, 1])
     assert any("least-squares" in note for note in result.notes)
+
+
+def test_a_learned_geometry_may_find_nothing(cli):
+    outcome = cli("audit", "--task", "multiplication", "--geometry", "learned")
+    assert "100.0%" in outcome.out
+    assert "the forecast is flat" in outcome.err
+
+
+def test_a_pair_in_the_other_order_is_a_replicate():
+    rng = np.random.default_rng(0)
+    pairs = rng.permutation(list(itertools.combinations(range(12), 2))).repeat(2, axis=0)
+    y = rng.standard_normal(12)[pairs].sum(axis=1) + rng.standard_normal(len(pairs))
+    both_orders = np.where(np.arange(len(pairs))[:, None] % 2, pairs[:, ::-1], pairs)
+    one, other = (
+        cj.audit(task_of(rows, y, 90, symmetric=["x0", "x1"])) for rows in (pairs, both_orders)
+    )
+    assert one.ceiling.to_dict() == pytest.approx(other.ceiling.to_dict())
+    assert one.verdict == other.verdict
+
+
+def test_a_symmetric_task_averages_a_geometry_over_both_orders():
+    task = task_of(
+        [[0, 1], [1, 2], [2, 3], [0, 2], [2, 0]], [1.0, 2.0, 4.0, 0, 0], 3, symmetric=["x0", "x1"]
+    )
+    lopsided = cj.Geometry.from_saliences({"x0": 0.7, "x1": 0.1, ("x0", "x1"): 0.2})
+    expected = cj.forecast(task, geometry=[0, 0.4, 1]).outputs
+    assert cj.forecast(task, geometry=lopsided).outputs == pytest.approx(expected)
+
+
+def test_seen_rows_do_not_flatter_the_verdict():
+    rng = np.random.default_rng(0)
+    rows, y = (
+        rng.permutation(list(itertools.product(range(12), repeat=2))),
+        rng.standard_normal(144),
+    )
+    order = np.r_[:120, 20:144]
+    result = cj.audit(task_of(rows[order], y[order], 120))
+    assert result.forecast.r2 > 0.6
+    assert result.verdict.startswith("Does not generalize")
+
+
+def test_a_component_with_no_effect_is_not_blamed_as_a_shortcut():
+    raised = []
+    for rng in map(np.random.default_rng, range(30)):
+        rows = rng.permutation(list(itertools.product(range(10), repeat=2)))
+        y = rng.standard_normal(10)[rows[:, 0]] + 0.5 * rng.standard_normal(100)
+        raised += shortcuts(cj.forecast(task_of(rows, y, 80)))
+    assert {finding.severity for finding in raised} == {"note"}
+
+
+def test_replicates_that_disagree_on_a_class_are_noise():
+    rows = np.repeat(list(itertools.product(range(4), repeat=2)), 3, axis=0)
+    y = (rows[:, 0] > 1) ^ (np.arange(48) % 6 == 0)
+    order = np.argsort((rows[:, 0] == rows[:, 1]), kind="stable")
+    result = cj.audit(task_of(rows[order], y[order], 36))
+    assert (result.ceiling.value, result.ceiling.noise_ceiling) == pytest.approx((10 / 12, 10 / 12))
+    assert (result.findings, "noise" in result.verdict) == ((), True)
+
+
+def test_the_verdict_blames_a_geometry_that_only_memorizes():
+    assert "another scores 1.00" in cj.audit(load("subtraction"), geometry=[0, 0, 1]).verdict
+
+
+@pytest.mark.parametrize("unit", [1e-90, 1e90])
+def test_the_unit_of_the_target_changes_nothing_or_is_refused(unit):
+    rows, y = [[0, 0], [0, 1], [1, 0], [2, 0], [1, 1], [2, 1]], np.array([0, 1, 2, 5, 3, 6])
+    plain, scaled = (cj.audit(task_of(rows, y * factor, 4)) for factor in (1, unit))
+    assert (scaled.verdict, scaled.forecast.r2) == (plain.verdict, pytest.approx(plain.forecast.r2))
+    with pytest.raises(cj.InputError, match="Change its unit"):
+        task_of(rows, y * unit**2, 4)

@@ -13,7 +13,7 @@ load, rank = cj.tasks.load, np.linalg.matrix_rank
 
 
 def picked(suggestion):
-    return suggestion.to_frame()[list(suggestion.components)].to_numpy(int)
+    return pd.DataFrame(suggestion.combinations).to_numpy(int)
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,29 @@ def test_a_pair_and_its_mirror_image_are_one_candidate():
     result = cj.suggest(task, "learn", budget=50)
     assert sorted(map(sorted, picked(result).tolist())) == [[0, 3], [1, 2], [1, 3], [2, 3]]
     assert "only 4 combinations" in result.notes[0]
+
+
+def test_a_small_budget_goes_to_the_pick_that_determines_the_most():
+    train = [[0, b] for b in range(6)]
+    test = [[a, 0] for a in range(1, 9)] + [[5, b] for b in range(1, 6)]
+    result = cj.suggest(task_of(train + test, np.arange(19.0), 6), "determine", budget=1)
+    assert (picked(result)[0, 0], result.undetermined) == (5, {"before": 13, "after": 7})
+    ample = cj.suggest(load("cdm-3"), "determine", order=2, budget=50)
+    assert (len(ample.combinations), ample.undetermined["after"]) == (9, 0)
+
+
+@pytest.mark.parametrize(("low", "high", "third"), [(0, 1, 0.5), ("active", "inactive", "toxic")])
+def test_a_test_target_does_not_decide_the_kind_of_target(low, high, third):
+    rows = np.random.default_rng(0).permutation(list(itertools.product(range(5), repeat=2)))
+    y = [high if a > b else low for a, b in rows]
+    one, other = (cj.suggest(task_of(rows, [*y[:-1], last], 12), "max") for last in (low, third))
+    assert one.to_dict() == other.to_dict()
+    assert any("seeks the class 'inactive'" in note for note in one.notes) == (low == "active")
+
+
+def test_picks_from_letters_are_spelt_out_and_give_nothing_away():
+    table = pd.DataFrame({"seq": ["MAAK", "MCAK", "MADK"], "y": [1.0, 2.0, 3.0]})
+    result = cj.suggest(
+        cj.Task.from_frame(table, letters="seq", target="y", unmeasured=True), "max", budget=1
+    )
+    assert (result.to_frame()["seq"].tolist(), result.notes) == (["MCDK"], ())

@@ -97,6 +97,8 @@ def test_suggestions_are_printed_written_and_warned_of(cli, tmp_path):
         ("audit --task xor --geometry 0,.5,1", "separates"),
         ("audit --tsak xor", "No such option"),
         ("suggest --task cdm-1", "--goal"),
+        ("suggest --task cdm-1 --goal determine --geometry wide", "is not a geometry"),
+        ("suggest --task cdm-1 --goal learn --protect context=1,context=2", "one item of each"),
         ("suggest --task cdm-1 --goal determine --order 4", "from 1 to 3"),
         ("suggest --task cdm-1 --goal learn --budget 0", "at least 1"),
         ("suggest --task instruments-1 --goal max", "needs a number"),
@@ -112,3 +114,19 @@ def test_an_input_is_never_overwritten(cli, addition):
     before = addition.read_bytes()
     assert "is an input" in cli("audit", addition, *TABLE, "-o", addition).error
     assert addition.read_bytes() == before
+
+
+def test_items_and_columns_with_commas_can_be_named(cli, tmp_path):
+    rows = 'a,"b,c",y\n"3,5-x",p,1\n"3,5-x",q,2\nz,p,4\nz,q,5\n'
+    (tmp_path / "t.csv").write_text(rows)
+    options = ["--components", 'a,"b,c"', "--target", "y", "--train-rows", "3"]
+    outcome = cli(
+        "suggest", tmp_path / "t.csv", *options, "--goal", "learn", "--protect", "a=3,5-x", "--json"
+    )
+    assert outcome.json["combinations"] == [{"a": "z", "b,c": "q"}]
+
+
+def test_the_explanation_is_of_the_class_that_is_predicted(cli, tmp_path):
+    task = ["--task", "instruments-2-linked", "--set", "bare_phrases=true", "--readout", "min-norm"]
+    last = cli("audit", *task, "--explain", "5", "-o", tmp_path / "o.csv").out.splitlines()[-1]
+    assert f"value of {pd.read_csv(tmp_path / 'o.csv')['prediction'][4]}" in last

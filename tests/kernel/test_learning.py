@@ -93,6 +93,12 @@ def test_many_components_share_a_salience_by_order(n_components):
     assert cj.forecast(task, geometry="learned").r2 > 0.95
 
 
+def test_a_very_wide_table_does_not_overflow():
+    rows = random_rows(np.random.default_rng(0), 40, 1100, 3)
+    y = (rows == 0).sum(axis=1)
+    assert np.corrcoef(cj.KernelRegressor("learned").fit(rows, y).predict(rows), y)[0, 1] > 0.9
+
+
 def test_a_constant_target_is_refused():
     with pytest.raises(cj.FitError, match="constant target"):
         cj.KernelRegressor("learned").fit([[0, 0], [0, 1], [1, 0]], [0.1, 0.1, 0.1])

@@ -124,10 +124,8 @@ class Additivity:
 
 
 def _highest_order(task: Task) -> int:
-    n_components = len(task.components)
     most = min(_MAX_TERMS, _MAX_ENTRIES // (len(task.train) + len(task.test)))
-    listable = (k for k in range(1, n_components + 1) if terms.count_terms(k, n_components) <= most)
-    return max(listable, default=1)
+    return terms.highest_order(len(task.components), most)
 
 
 def explained(values: FloatArray, residuals: FloatArray) -> float:

@@ -19,7 +19,7 @@ from conjunct.analysis.determination import Determination, determination
 from conjunct.analysis.forecast import Forecast, forecast
 from conjunct.analysis.landscape import Landscape, affordable_resolution, landscape
 from conjunct.analysis.scores import Scores, metric_of
-from conjunct.analysis.verdict import verdict
+from conjunct.analysis.verdict import Evidence, verdict
 from conjunct.kernel.geometry import DEFAULT_GEOMETRY, GeometryLike
 from conjunct.tasks.task import Task
 
@@ -134,7 +134,7 @@ def audit(
             outcomes = _landscape(predicted, seed)
     return Audit(
         task=task,
-        verdict=verdict(task, covered, bound, predicted, determined, found),
+        verdict=verdict(Evidence(task, covered, bound, predicted, determined, found, outcomes)),
         coverage=covered,
         ceiling=bound,
         forecast=predicted,

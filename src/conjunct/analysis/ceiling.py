@@ -46,7 +46,7 @@ class Ceiling(Result):
         value: An upper bound on R² or accuracy, which is attained if ``exact``.
         chance: The same on shuffled targets. The fit is to the test rows, so it is generous.
         informative: False if every test row can be fitted on its own.
-        noise_ceiling: The R² that the noise among replicates leaves to be explained.
+        noise_ceiling: The score that the noise among replicates allows any model.
         additive: ``None`` if the table is too large to tell.
         within_noise: Whether replicates show that noise alone accounts for the shortfall.
         reason: Why the value is not exact.
@@ -134,14 +134,14 @@ def _replicate_noise(task: Task) -> tuple[float, int]:
     scored = task.test.has_target
     codes = np.concatenate([task.train.codes, task.test.codes[scored]])
     y = np.concatenate([task.train.y, task.test.y[scored]])
-    merged = TrainingSet.merge(task.components, task.items, codes, y[:, None])
+    merged = TrainingSet.merge(task.components, task.items, task.unordered(codes), y[:, None])
     freedom = len(y) - len(merged)
     return float(merged.scatter.sum()) / max(1, freedom), freedom
 
 
 def _number_witness(task: Task, rows: Rows, design: Design) -> tuple[WitnessRow, ...]:
     """The least weights, in L1, that cancel on every conjunction but not on the targets."""
-    first, group = distinct(rows.codes)
+    first, group = distinct(task.unordered(rows.codes))
     line = design.line[first]
     rows = replace(rows.take(first), y=np.bincount(group, rows.y) / np.bincount(group))
     y = (rows.y - rows.y.mean()) / (rows.y.std() or 1)
@@ -184,12 +184,18 @@ def _for_classes(task: Task, rows: Rows, design: Design, rng: np.random.Generato
         np.argmax((design.line == line) & (labels == label)) for line, label in errors.conflict
     ]
     exact = errors.at_least == errors.at_most
+    replicates = sparse.csr_array(
+        (np.ones(len(rows)), (distinct(task.unordered(rows.codes))[1], labels))
+    )
+    disagreeing = len(rows) - int(replicates.max(axis=1).sum())
     return Ceiling(
         "accuracy",
         value=1 - errors.at_least / len(rows),
         chance=1 - float(np.mean(shuffled)) / len(rows),
         exact=exact,
         informative=not free,
+        noise_ceiling=1 - disagreeing / len(rows) if disagreeing else None,
+        within_noise=errors.at_most == disagreeing,
         additive=False if errors.at_least else exact or None,
         witness=_witness(task, rows.take(np.sort(np.array(cases, dtype=int))), [None] * len(cases)),
         reason=None if exact else "the search for the best additive classifier was cut short.",

@@ -22,6 +22,7 @@ GAIN = 0.01
 """The least rise in the test score that makes a cause worth naming."""
 
 _HIGH_CEILING = 0.95
+_LEANED_ON = 0.05  # A term's share of the fit to the training targets.
 _MAX_REFIT_WORK = {"numbers": 2_000_000, "classes": 50_000}  # Rows × terms × outputs.
 
 
@@ -53,8 +54,8 @@ def seen(task: Task, coverage: Coverage) -> Iterator[Finding]:
         yield Finding(
             "seen",
             (task.components,),
-            f"In {_share(coverage.seen, task)}, the combination is also in training, so memory "
-            "alone gets them right. Keep all rows of a combination on one side of the split.",
+            f"In {_share(coverage.seen, task)}, the combination is also in training, so they "
+            "test memory. Keep all rows of a combination on one side of the split.",
             "problem",
             {"rows": coverage.seen},
             cause="test combinations are in training",
@@ -95,28 +96,31 @@ def non_additive(task: Task, ceiling: Ceiling) -> Iterator[Finding]:
         return
     combinations = [row.combination for row in ceiling.witness]
     varying = tuple(c for c in task.components if len({row[c] for row in combinations}) > 1)
+    cause = "the test rows are not additive"
     limit = f"{METRIC_NAMES[ceiling.metric]} {ceiling.value:.3f}"
     message = f"No sum of conjunctions seen in training scores above {limit} on the test rows."
     if ceiling.noise_ceiling is not None:
         message += f" The noise among replicates alone would allow {ceiling.noise_ceiling:.3f}."
     elif task.classes is None:
-        message += " If the targets are measured, some of that gap is noise: replicates would tell."
+        message += " If the targets are measured, that gap may be noise: replicates would tell."
+        cause += ", or are noisy"
     if ceiling.witness and not varying:
         message += " Replicates in the test set disagree, and no model can get both right."
     else:
         message += (
-            " Only feature learning or item descriptors can beat that. Otherwise, train on the "
-            "conjunctions that the target depends on."
+            " To close a real gap, train on the conjunctions that the target depends on, or use a "
+            "model that learns features or has descriptors of the items."
         )
     attainable = 1.0 if ceiling.noise_ceiling is None else ceiling.noise_ceiling
-    mild = task.classes is None and ceiling.value >= _HIGH_CEILING * attainable
+    measured = task.classes is None or ceiling.noise_ceiling is not None
+    mild = measured and ceiling.value >= _HIGH_CEILING * attainable
     yield Finding(
         "non_additive",
         (varying,) if varying else (),
         message,
         "note" if mild else "problem",
         {"ceiling": ceiling.value, "witness": ceiling.witness},
-        cause="the test rows are not additive",
+        cause=cause,
         cost=max(0.0, attainable - ceiling.value),
     )
 
@@ -184,27 +188,31 @@ def shortcuts(forecast: Forecast) -> Iterator[Finding]:
     centre = np.average(rows.y, axis=0, weights=rows.counts) if task.classes is None else 0.0
     y_train = (rows.y - centre) * (rows.counts / rows.counts.mean())[:, None]
     y_test = task.encoded(task.test.y[scored]) - centre
-    rounding = 1e-9 * np.mean(y_train**2)
+    power = np.mean(y_train**2)
     parts = zip(model.contributions(rows.codes), model.contributions(task.test.codes), strict=True)
     for (mask, on_train), (_, on_test) in parts:
-        helps, hurts = np.mean(y_train * on_train), np.mean(y_test * on_test[scored])
-        if not (mask and helps > rounding and hurts < -rounding):
+        on_rows = np.mean(y_test * on_test[scored], axis=1)
+        helps, hurts = np.mean(y_train * on_train), on_rows.mean()
+        if not (mask and helps > 1e-9 * power and hurts < -1e-9 * power):
             continue
         improved = float(main_score(task, forecast.outputs - on_test))
-        if improved - forecast.value > GAIN:
-            term = term_of(mask, task.components)
-            label = term_label(term)
-            yield Finding(
-                "shortcut",
-                (term,),
-                f"By itself, {label} predicts the target in training but points the wrong way on "
-                f"the test rows, and the model leans on it. Without it, "
-                f"{_rise(forecast, improved)}. Add training rows in which {label} misleads.",
-                "problem",
-                {"on_training": float(helps), "on_test": float(hurts), "score_without": improved},
-                cause=f"the model takes a shortcut through {label}",
-                cost=improved - forecast.value,
-            )
+        if improved - forecast.value <= GAIN:
+            continue
+        # A term fitted to noise also does a little harm, on about half of all sound splits.
+        clear = helps > _LEANED_ON * power and hurts < -3 * on_rows.std() / len(on_rows) ** 0.5
+        term = term_of(mask, task.components)
+        label = term_label(term)
+        advice = f"Add training rows in which {label} misleads." if clear else "This may be chance."
+        yield Finding(
+            "shortcut",
+            (term,),
+            f"By itself, {label} agrees with the target in training but points the wrong way on "
+            f"the test rows. Without it, {_rise(forecast, improved)}. {advice}",
+            "problem" if clear else "note",
+            {"on_training": float(helps), "on_test": float(hurts), "score_without": improved},
+            cause=f"the model takes a shortcut through {label}",
+            cost=improved - forecast.value,
+        )
 
 
 def _cost_of(rows: BoolArray, forecast: Forecast | None) -> tuple[float, bool]:

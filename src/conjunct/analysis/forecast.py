@@ -7,13 +7,14 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from conjunct._core.errors import InputError
+from conjunct._core.errors import InputError, quoted
 from conjunct._core.types import FloatArray
-from conjunct.analysis.scores import Scores, answerable, best_classes, score
+from conjunct.analysis.scores import Scores, answerable, best_classes, score, unanswerable
 from conjunct.kernel.fitting import Fit, fit
 from conjunct.kernel.geometry import DEFAULT_GEOMETRY, LEARNED, Geometry, GeometryLike
 from conjunct.kernel.terms import term_label
 from conjunct.kernel.training import TrainingSet
+from conjunct.tasks.columns import counted
 from conjunct.tasks.conjunctions import combination_codes
 from conjunct.tasks.task import Task
 
@@ -71,7 +72,7 @@ class Forecast(Scores):
         kernel = self.fit.model.kernel
         listed = {} if kernel.salience is None else self.geometry.saliences(kernel.components)
         rows = [(term, salience) for term, salience in listed.items() if term and salience]
-        table = pd.DataFrame(rows, columns=["components", "salience"])
+        table = pd.DataFrame(rows, columns=["components", "salience"]).astype({"salience": float})
         return table.assign(
             share=table["salience"] / (kernel.scale + (self.fit.readout.alpha or 0))
         )
@@ -111,7 +112,10 @@ class Forecast(Scores):
         else:
             raise InputError(f"there is no such test row: the task has {len(task.test):,}.")
         items = task.combinations(codes).to_numpy().tolist()
-        return self.fit.model.explain(codes, items, self._output_names).drop(columns="row")
+        table = self.fit.model.explain(codes, items, self._output_names).drop(columns="row")
+        if "class" in table:
+            table = table[table["class"].isin(np.array(task.classes)[answerable(task)])]
+        return table
 
     def groups(self, by: Callable[[dict[str, str]], Hashable | None] | None = None) -> pd.DataFrame:
         """The coefficients' ``mean_magnitude``, by term or by any other grouping.
@@ -150,16 +154,17 @@ def forecast(
     if fitted.learned and task.classes is None:
         deviation = np.sqrt(fitted.posterior().predictive_variance(task.test.codes))
         half_width = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2) * deviation
-    notes = []
+    notes = list(fitted.notes)
     if readout is None and alpha is None and fitted.readout.name == "logistic":
         notes.append(
             f"replicates disagree on the class in {len(fitted.model.rows.disagreeing):,} "
             "combinations, which max-margin cannot fit, so the readout is logistic."
         )
-    if fitted.readout.name == "min-norm" and not fitted.model.interpolates():
+    if (lost := unanswerable(task)).any():
+        names = [(task.classes or ())[int(label)] for label in np.unique(task.test.y[lost])]
         notes.append(
-            "this geometry cannot fit the training rows exactly, so the forecast is its "
-            "least-squares fit."
+            f"training lacks or excludes the class of {counted(lost.sum(), 'test row')} "
+            f"({quoted(names, 4)}), so no trained model gets them right."
         )
     return Forecast(
         **vars(score(task, outputs)),

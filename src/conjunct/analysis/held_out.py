@@ -57,7 +57,7 @@ def give_aways(task: Task, picks: IntArray, others: IntArray, order: int) -> tup
     A term counts if it is of at most ``order``, or if the split holds it out in every test row.
     """
     n_components = len(task.components)
-    if not len(task.train) or not len(others):
+    if task.unmeasured or not len(others):
         return ()
     highest = min(n_components - 1, terms.highest_order(n_components, _MAX_TERMS))
     after = np.concatenate([task.train.codes, picks])

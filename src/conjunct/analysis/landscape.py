@@ -10,7 +10,6 @@ from conjunct._core.errors import InputError, LimitError
 from conjunct._core.results import Result, plain
 from conjunct._core.types import FloatArray, Progress, no_progress
 from conjunct.analysis.scores import main_score, metric_of
-from conjunct.kernel import terms
 from conjunct.kernel.batch import can_stack, predict_each
 from conjunct.kernel.geometry import Geometry
 from conjunct.kernel.gram import row_blocks
@@ -95,10 +94,11 @@ def landscape(
 def affordable_resolution(task: Task, rows: TrainingSet, readout: Readout) -> int:
     """The finest resolution that takes a second or two, by a count of the work."""
     n_components, n_rows = len(task.components), len(rows)
+    n_terms = 2.0 ** min(n_components, 64)
     steps = 10 if readout.name in FOR_CLASSES else 1
     # Microseconds a geometry, on the fast path or the dense one.
-    fit = min(0.3 * n_rows * 2.0**n_components, n_rows**2 * (0.002 * n_components + n_rows / 1e5))
-    predict = len(task.test) * min(0.02 * 2.0**n_components, 0.002 * n_rows * n_components)
+    fit = min(0.3 * n_rows * n_terms, n_rows**2 * (0.002 * n_components + n_rows / 1e5))
+    predict = len(task.test) * min(0.02 * n_terms, 0.002 * n_rows * n_components)
     overhead = 0 if can_stack(rows, task.test.codes, readout) else 500
     cost = rows.y.shape[1] * (steps * (fit + overhead) + predict)
     for resolution in (FULL_RESOLUTION, 25, 12, 6):
@@ -119,8 +119,9 @@ def valid_geometries(n_components: int, resolution: int, seed: int = 0) -> Float
         inner = inner[1 - 3 * inner[:, 1] + 3 * inner[:, 0] >= -1e-12]
     else:  # Uniform over the ways to share the variance among the orders.
         shares = np.random.default_rng(seed).dirichlet(np.ones(n_components), 4 * resolution)
-        counts = terms.subset_counts(n_components)[:, 1:]
-        inner = (shares @ (counts / counts[-1]).T)[:, 1:-1]
+        # Rows that share k components share this fraction of the terms of each order.
+        k, taken = np.arange(1, n_components)[:, None], np.arange(n_components)
+        inner = shares @ np.cumprod((k - taken).clip(min=0) / (n_components - taken), axis=1).T
     return np.column_stack([np.zeros(len(inner)), inner, np.ones(len(inner))])
 
 

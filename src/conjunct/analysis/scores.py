@@ -114,6 +114,11 @@ def answerable(task: Task) -> BoolArray:
     return trained & ~np.isin(classes, task.excluded_classes)
 
 
+def unanswerable(task: Task) -> BoolArray:
+    """Which test rows are of a class that no model may answer."""
+    return np.isin(task.test.y, np.flatnonzero(~answerable(task)))
+
+
 def class_values(task: Task, outputs: FloatArray) -> FloatArray:
     """One value a class on the last axis, so that the answer is the largest."""
     if outputs.shape[-1] == 1:

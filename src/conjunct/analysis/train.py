@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from conjunct._core.errors import InputError, LimitError, require_choice
-from conjunct._core.results import Result
+from conjunct._core.results import Result, with_columns
 from conjunct._core.types import FloatArray, Progress, no_progress
 from conjunct.analysis.additivity import Additivity, Responses
 from conjunct.analysis.ceiling import Ceiling, ceiling
@@ -96,7 +96,7 @@ class Training(Result):
         if len(outputs) and outputs.shape[-1] == 1:
             added["prediction" if task.classes is None else "decision"] = outputs.mean(axis=0)[:, 0]
             added["sd"] = pd.DataFrame(outputs[..., 0]).std().to_numpy()
-        return task.test.frame.rename(columns={n: f"input_{n}" for n in added}).assign(**added)
+        return with_columns(task.test.frame, added)
 
 
 def train(

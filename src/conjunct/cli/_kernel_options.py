@@ -38,7 +38,7 @@ class KernelOptions:
         typer.Option(help="By default, min-norm for numbers and max-margin for classes."),
     ] = None
     alpha: Annotated[
-        float | None, typer.Option(metavar="X", help="The penalty of ridge and logistic.")
+        float | None, typer.Option(min=0, metavar="X", help="The penalty of ridge and logistic.")
     ] = None
     no_intercept: Annotated[bool, typer.Option("--no-intercept", help="Fit no free constant.")] = (
         False
@@ -52,9 +52,12 @@ class KernelOptions:
     def arguments(self) -> dict[str, Any]:
         """The same choices, as the keyword arguments of ``audit`` and its kin."""
         from conjunct.io.geometries import read_geometry
+        from conjunct.kernel.fitting import is_learned
+        from conjunct.kernel.geometry import Geometry
 
+        read = read_geometry if self.inputs else Geometry.of
         return {
-            "geometry": read_geometry(self.geometry) if self.inputs else self.geometry,
+            "geometry": self.geometry if is_learned(self.geometry) else read(self.geometry),
             "readout": self.readout,
             "alpha": self.alpha,
             "intercept": not self.no_intercept,

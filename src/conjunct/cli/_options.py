@@ -1,8 +1,10 @@
 """Options that many commands take, and the means to share whole groups of them."""
 
+import csv
 import dataclasses
 import functools
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
@@ -47,9 +49,23 @@ def _members(group: inspect.Parameter) -> list[inspect.Parameter]:
     return list(inspect.signature(group.annotation).parameters.values())
 
 
+def split_items(text: str) -> list[str]:
+    """``a,"b,c",`` as ``["a", "b,c", ""]``."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
 def split_names(text: str | None) -> list[str]:
-    """``"a, b"`` as ``["a", "b"]``."""
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
+    """``"a, b"`` as ``["a", "b"]``. A name that holds a comma goes in double quotes."""
+    return [name for name in split_items(text or "") if name]
+
+
+def split_conjunction(flag: str, text: str) -> dict[str, str]:
+    """``a=x,b=3,5-y`` as ``{"a": "x", "b": "3,5-y"}``: a comma parts only before a ``NAME=``."""
+    pairs = split_pairs(flag, re.split(r",(?=[^,]*=)", text))
+    if len(dict(pairs)) < len(pairs):
+        raise InputError(f"{flag} takes one item of each component, but got {text!r}.")
+    return dict(pairs)
 
 
 def split_pairs(flag: str, texts: Sequence[str] | None) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ import typer
 from conjunct._core.errors import InputError
 from conjunct.cli._console import progress, show_notes
 from conjunct.cli._kernel_options import KernelOptions, Terms, split_terms
-from conjunct.cli._options import Json, Seed, grouped, split_names, split_pairs
+from conjunct.cli._options import Json, Seed, grouped, split_conjunction
 from conjunct.cli._task_options import TaskOptions
 
 if TYPE_CHECKING:
@@ -87,14 +87,14 @@ def command(
 
 def _forecast(result: "Audit") -> "Forecast":
     if result.forecast is None:
-        raise InputError("there is no forecast without a target. Name its column with --target.")
+        raise InputError("there is no forecast to show: that needs a --target with values.")
     return result.forecast
 
 
 def _explain(forecast: "Forecast", row: str) -> "pd.DataFrame":
     if row.strip().isdecimal():
         return forecast.explain(int(row) - 1)
-    return forecast.explain(dict(split_pairs("--explain", split_names(row))))
+    return forecast.explain(split_conjunction("--explain", row))
 
 
 def _write(
@@ -111,7 +111,11 @@ def _write(
     if coefficients:
         write_table(readable_coefficients(_forecast(result).coefficients()), coefficients)
     if geometry:
-        write_geometry(_forecast(result).geometry, geometry, result.task.components)
+        fit = _forecast(result).fit
+        write_geometry(fit.geometry, geometry, result.task.components)
+        if fit.learned:
+            flags = f"--geometry {geometry} --readout ridge --alpha {fit.readout.alpha:.6g}"
+            show_notes([f"the noise is no part of a geometry. For the same forecast, use {flags}"])
     if output:
         write_table(result.to_frame(), output)
     if report:

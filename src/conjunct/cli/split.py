@@ -8,7 +8,7 @@ import typer
 
 from conjunct._core.errors import InputError
 from conjunct.cli._console import show_notes
-from conjunct.cli._options import Seed, grouped, split_names, split_pairs
+from conjunct.cli._options import Seed, grouped, split_items, split_names, split_pairs
 from conjunct.cli._table_options import TableOptions
 from conjunct.io.files import check_outputs
 
@@ -74,7 +74,10 @@ def command(
     if scheme == "distance":
         items = _reference(frame, components, reference, table.letters)
         settings |= {"reference": items, "distance": distance}
-    is_test = SCHEMES[scheme](**settings, seed=seed).test_mask(frame)
+    splitter = SCHEMES[scheme](**settings, seed=seed)
+    is_test, aim = splitter.test_mask(frame), splitter.test_fraction
+    if not hold and distance is None and abs(is_test.mean() - aim) > 0.1:
+        show_notes([f"this scheme cannot come near a test fraction of {aim:g} on this table."])
 
     old = matching_columns(frame, "split")
     if set(old) & set(components):
@@ -101,7 +104,7 @@ def _reference(
         show_notes([f"distances are from the first row, {quoted(items)}. --reference changes it."])
         return items
     if letters is None or "," in typed:
-        return [item.strip() for item in typed.split(",")]
+        return split_items(typed)
     if len(typed) == len(frame[find_column(frame, letters)].iloc[0]):
         return [typed[letter_position(name)] for name in components]
     return list(typed)

@@ -7,7 +7,7 @@ import typer
 
 from conjunct.cli._console import progress, show, show_notes
 from conjunct.cli._kernel_options import KernelOptions, Terms, split_terms
-from conjunct.cli._options import Json, Seed, grouped, split_names, split_pairs
+from conjunct.cli._options import Json, Seed, grouped, split_conjunction, split_names
 from conjunct.cli._task_options import TaskOptions
 
 
@@ -48,7 +48,7 @@ def command(
 
     check_outputs(output, inputs=source.inputs + kernel.inputs)
     protected = [
-        dict(split_pairs("--protect", split_names(text))) if "=" in text else split_names(text)
+        split_conjunction("--protect", text) if "=" in text else split_names(text)
         for text in protect or ()
     ]
     task = source.load()

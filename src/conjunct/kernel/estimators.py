@@ -23,6 +23,7 @@ from conjunct.kernel.geometry import DEFAULT_GEOMETRY, GeometryLike
 from conjunct.kernel.system import Solver
 from conjunct.kernel.training import TrainingSet
 from conjunct.tasks.columns import factorize
+from conjunct.tasks.targets import check_magnitude
 from conjunct.tasks.task import one_versus_rest
 
 
@@ -129,6 +130,7 @@ class KernelRegressor(RegressorMixin, _KernelEstimator):  # type: ignore[misc]
         """Fit to X, shape (n_rows, n_components), and y, shape (n_rows,)."""
         columns = self._columns(X, reset=True)
         y = check_array(_targets(self, y), ensure_2d=False, dtype=float, input_name="y")
+        check_magnitude(y, "y")
         return self._fit(columns, y[:, None])
 
     def predict(self, X: Any, return_std: bool = False) -> Any:

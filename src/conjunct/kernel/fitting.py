@@ -20,6 +20,15 @@ class Fit:
     readout: Readout
     learned: bool
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about how the fit came out."""
+        if self.learned and not self.model.kernel.scale:
+            return ("no term explains the training rows better than noise: the forecast is flat.",)
+        if self.readout.name == "min-norm" and not self.model.interpolates():
+            return ("this geometry cannot fit the training rows, so this is a least-squares fit.",)
+        return ()
+
     def posterior(self) -> Posterior:
         """The Gaussian process whose mean is this kernel's ridge fit, with alpha for noise."""
         noise = self.readout.alpha or 0.0
@@ -57,5 +66,5 @@ def fit(
         geometry, readout, alpha = best.geometry, "ridge", best.noise
     geometry = Geometry.of(geometry)
     settled = settle_readout(rows, readout, alpha, intercept, classes=classes)
-    model = settled.fit(geometry.kernel(rows.components), rows, solver)
+    model = settled.fit(rows.kernel(geometry), rows, solver)
     return Fit(model, geometry, settled, learned)

@@ -54,7 +54,8 @@ class Geometry(ABC):
         """
         if not isinstance(values, Mapping):
             salience = _numbers(values)
-            similarity = terms.subset_counts(len(salience) - 1) @ salience
+            highest = int(np.flatnonzero(salience).max(initial=0))
+            similarity = terms.subset_counts(len(salience) - 1, highest) @ salience[: highest + 1]
             return _ByOverlap(tuple(similarity.tolist())).checked()
         names = _names_in(values) if components is None else tuple(components)
         return _ByTerm(names, tuple(_by_mask(values, names, missing=0.0).tolist())).checked()
@@ -101,7 +102,8 @@ class Geometry(ABC):
         except ValueError:
             raise InputError(
                 f"{value!r} is not a geometry. Give similarities such as 0,0.4,1, a network such "
-                "as ntk:relu:1 or nngp:erf:3, 'learned', or a .json file."
+                "as ntk:relu:1 or nngp:erf:3, 'learned', "
+                "or a .json file (in Python, through read_geometry)."
             ) from None
         if kind in ("ntk", "nngp"):
             return _Network(kind, activation, depth)
@@ -170,8 +172,8 @@ class _Network(Geometry):
 
     def __post_init__(self) -> None:
         moments_of(self.activation, self.negative_slope)
-        if not isinstance(self.hidden_layers, Integral) or not 0 <= self.hidden_layers <= 10_000:
-            raise InputError(f"a network has 0 to 10,000 hidden layers, not {self.hidden_layers}.")
+        if not isinstance(self.hidden_layers, Integral) or not 0 <= self.hidden_layers <= 1000:
+            raise InputError(f"a network has 0 to 1,000 hidden layers, not {self.hidden_layers}.")
 
     def __str__(self) -> str:
         name = getattr(self.activation, "__name__", self.activation)
@@ -227,7 +229,7 @@ def _overlap_kernel(components: tuple[str, ...], similarity: FloatArray) -> Kern
 
 def _rounding_by_order(similarity: FloatArray) -> FloatArray:
     # A salience of order k is a sum of 2**k similarities, each rounded.
-    summands = 2.0 ** np.minimum(np.arange(len(similarity)), 200)
+    summands = 2.0 ** np.arange(len(terms.saliences_by_order(similarity)))
     relative = np.maximum(_ROUNDING, np.finfo(float).eps * summands)
     return np.asarray(relative * np.abs(similarity).max())
 

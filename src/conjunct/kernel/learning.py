@@ -45,7 +45,7 @@ def learn_geometry(rows: TrainingSet, *, intercept: bool = True) -> Learned:
     if len(rows) > MAX_ROWS:
         raise LimitError(
             f"a geometry is learned from at most {MAX_ROWS:,} training combinations, and there are "
-            f"{len(rows):,}. Learn it on a sample, save it, and pass that file as the geometry."
+            f"{len(rows):,}. Learn it on a sample with --save-geometry, and pass that file."
         )
     centre = rows.y.mean(axis=0) if intercept else 0.0
     variance = float(np.mean((rows.y - centre) ** 2) + rows.scatter.sum() / rows.counts.sum())
@@ -59,7 +59,7 @@ def learn_geometry(rows: TrainingSet, *, intercept: bool = True) -> Learned:
     basis = (
         terms.similarities(to_salience)
         if by_term
-        else to_salience @ terms.subset_counts(len(rows.components)).T
+        else to_salience @ terms.subset_counts(len(rows.components), _MAX_ORDER).T
     )
     keys = [overlaps(rows.codes, rows.codes[:, o], as_masks=by_term) for o in rows.orderings()]
     likelihood = _Likelihood(
@@ -71,7 +71,7 @@ def learn_geometry(rows: TrainingSet, *, intercept: bool = True) -> Learned:
         named = {terms.term_of(m, rows.components): s for m, s in enumerate(salience)}
         geometry = Geometry.from_saliences(named, rows.components)
     else:
-        geometry = Geometry.from_saliences(salience)
+        geometry = Geometry.from_saliences(np.pad(salience, (0, len(rows.components) - _MAX_ORDER)))
     n_values = (rows.counts.sum() - intercept) * rows.y.shape[1]
     log_likelihood = -(best.deviance + n_values * np.log(2 * np.pi * variance)) / 2
     return Learned(geometry, variance * float(best.parameters[-1]), float(log_likelihood))
@@ -96,7 +96,7 @@ def _term_parameters(rows: TrainingSet) -> FloatArray:
 
 def _order_parameters(n_components: int) -> FloatArray:
     """Saliences by order, scaled so that each parameter is its order's whole variance."""
-    return np.diag(1 / terms.subset_counts(n_components)[-1])[1 : _MAX_ORDER + 1]
+    return np.diag(1 / terms.subset_counts(n_components, _MAX_ORDER)[-1])[1:]
 
 
 @compiled

@@ -43,6 +43,8 @@ def network_similarities(
         nngp = product / product[-1]
         ntk = nngp + ntk * slope_product / product[-1]
     kernel = ntk if tangent else nngp
+    if not np.isfinite(kernel).all():
+        raise InputError(f"the tangent kernel overflows in {hidden_layers} layers. Use fewer.")
     spread = kernel[-1] - kernel[0]
     if not spread > 1e-9 * kernel[-1]:
         raise InputError(

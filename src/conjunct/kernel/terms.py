@@ -86,16 +86,21 @@ def _sum_over_subsets(values: FloatArray, sign: float) -> FloatArray:
     return result
 
 
-def subset_counts(n_components: int) -> FloatArray:
+def subset_counts(n_components: int, max_order: int | None = None) -> FloatArray:
     """``[k, j]``: how many terms of order j two rows have in common if they share k components.
 
     It takes saliences by order to similarities by overlap count.
     """
     sizes = np.arange(n_components + 1)
-    return np.asarray(comb(sizes[:, None], sizes), dtype=float)
+    return np.asarray(
+        comb(sizes[:, None], sizes[: None if max_order is None else max_order + 1]), dtype=float
+    )
 
 
 def saliences_by_order(similarity: FloatArray) -> FloatArray:
-    """``saliences`` for similarities by overlap count, on a last axis of n_components + 1."""
-    size = similarity.shape[-1]
+    """``saliences`` for similarities by overlap count, on a last axis of n_components + 1.
+
+    It stops at order 64. Past that, nothing is left of a salience but rounding.
+    """
+    size = min(similarity.shape[-1], 65)
     return np.stack([np.diff(similarity, n=k)[..., 0] for k in range(size)], axis=-1)

@@ -8,6 +8,8 @@ import numpy as np
 from conjunct._core.grouping import distinct, group_sums
 from conjunct._core.types import BoolArray, FloatArray, IntArray
 from conjunct.kernel import terms
+from conjunct.kernel.geometry import Geometry
+from conjunct.kernel.gram import Kernel
 from conjunct.kernel.index import MAX_ENTRIES, ConjunctionIndex
 from conjunct.tasks.task import Rows, Task
 
@@ -88,6 +90,14 @@ class TrainingSet:
         plain = list(range(len(self.components)))
         swapped = dict(zip(self.swap, self.swap[::-1], strict=True))
         return [plain, [swapped.get(c, c) for c in plain]] if self.swap else [plain]
+
+    def kernel(self, geometry: Geometry) -> Kernel:
+        """A geometry on these rows. If order means nothing, it is the mean of both orders'."""
+        kernels = [geometry.kernel([self.components[c] for c in o]) for o in self.orderings()]
+        if len(kernels) == 1 or geometry.components is None:
+            return kernels[0]
+        salience = np.mean([kernel.listed_saliences() for kernel in kernels], axis=0)
+        return Kernel.from_saliences(self.components, salience)
 
     def describe(self, row: int) -> str:
         """A combination in words."""

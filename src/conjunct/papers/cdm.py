@@ -14,19 +14,13 @@ from conjunct.papers.experiment import Claim, Experiment, Plate, Tables, listed
 from conjunct.report.style import BLUE, GREY, ORANGE, PALETTE, figure
 from conjunct.sweep.jobs import Job
 from conjunct.tasks.builtin import load
-from conjunct.tasks.builtin_tables import cdm_group
+from conjunct.tasks.builtin_tables import CDM_GROUPS, cdm_group
 
 TASKS = ("cdm-1", "cdm-2", "cdm-3")
 # Stand-ins: the paper's text says only that both solve CDM-2, and that Rep. 2 alone solves CDM-3.
 REPRESENTATIONS = {1: (0, 0.2, 0.5, 1), 2: (0, 0.1, 0.4, 1)}
 COMPARED = (("cdm-3", 1), ("cdm-2", 1), ("cdm-3", 2))
-GROUPS = [
-    "right conjunction",
-    "wrong conjunction",
-    "sensory features",
-    "context only",
-    "memorization",
-]
+GROUPS = list(CDM_GROUPS)
 
 
 def geometry_map(task: str) -> dict[str, object]:

@@ -12,7 +12,7 @@ from conjunct.analysis.forecast import forecast, group_coefficients
 from conjunct.analysis.train import Training, mean_responses
 from conjunct.report.style import GREY, PALETTE
 from conjunct.tasks.builtin import load
-from conjunct.tasks.builtin_tables import cdm_group
+from conjunct.tasks.builtin_tables import CDM_GROUPS, cdm_group
 from conjunct.tasks.task import Task
 
 SEEDS = range(100, 110)
@@ -20,13 +20,6 @@ SEEDS = range(100, 110)
 
 CDM = ("cdm-1", "cdm-2", "cdm-3")
 SPLITS = ("extrapolation", "asymmetric", "interpolation", "dispersed-0")
-GROUPS = (
-    "right conjunction",
-    "wrong conjunction",
-    "sensory features",
-    "context only",
-    "memorization",
-)
 MARKERS = "osD^vP"
 
 
@@ -111,11 +104,13 @@ def draw_groups(axes: Axes, groups: pd.DataFrame, by: str) -> None:
     parts = list(_in_order(groups, by, ()))
     height = 0.8 / len(parts)
     for index, (name, rows) in enumerate(parts):
-        summary = rows.groupby("group")["magnitude"].agg(["mean", "std"]).loc[list(GROUPS)]
-        places = np.arange(len(GROUPS)) - 0.4 + height * (index + 0.5)
+        summary = rows.groupby("group")["magnitude"].agg(["mean", "std"]).loc[list(CDM_GROUPS)]
+        places = np.arange(len(CDM_GROUPS)) - 0.4 + height * (index + 0.5)
         errors: dict[str, Any] = {"xerr": summary["std"].fillna(0), "error_kw": {"linewidth": 0.7}}
         axes.barh(places, summary["mean"], height, label=str(name), **errors)
-    axes.set(yticks=range(len(GROUPS)), yticklabels=GROUPS, ylim=(len(GROUPS) - 0.5, -0.5))
+    axes.set(
+        yticks=range(len(CDM_GROUPS)), yticklabels=CDM_GROUPS, ylim=(len(CDM_GROUPS) - 0.5, -0.5)
+    )
     axes.set(xlabel="relative magnitude", xlim=(0, 1.1))
 
 

@@ -90,7 +90,8 @@ def _scores(forecast: Forecast) -> str:
     if forecast.value is None:
         return "made for every test row, but there are too few distinct targets to score it"
     if forecast.metric == "accuracy":
-        return f"accuracy {number(forecast.accuracy)}, least margin {number(forecast.min_margin)}"
+        margin = None if forecast.min_margin == -np.inf else forecast.min_margin
+        return f"accuracy {number(forecast.accuracy)}, least margin {number(margin)}"
     offset = forecast.offset or 0.0
     offset *= abs(offset) > TIE * float(np.nanstd(forecast.task.test.y))
     return (
@@ -200,14 +201,15 @@ def explanation_text(explanation: pd.DataFrame) -> str:
     """One prediction as its sum of conjunctions; of many classes, the one that wins."""
     title = "prediction"
     if "class" in explanation:
-        winner = explanation.groupby("class", sort=False)["coefficient"].sum().idxmax()
+        values = explanation.groupby("class", sort=False)["coefficient"].sum()
+        winner = (values >= values.max() - TIE).idxmax()
         explanation, title = explanation[explanation["class"] == winner], f"value of {winner}"
-    explanation = readable_coefficients(explanation)
-    rows = [
-        (conjunction, significant(round(coefficient, 12)) if seen else "not in training")
-        for conjunction, coefficient, seen in explanation[
-            ["conjunction", "coefficient", "seen"]
-        ].to_numpy()
-    ]
-    total = (f"= {title}", significant(round(explanation["coefficient"].sum(), 12)))
+    parts = readable_coefficients(explanation)[["conjunction", "coefficient", "seen"]]
+    rounding = TIE * parts["coefficient"].abs().max()
+
+    def shown(value: float) -> str:
+        return significant(value * (abs(value) > rounding))
+
+    rows = [(name, shown(v) if seen else "not in training") for name, v, seen in parts.to_numpy()]
+    total = (f"= {title}", shown(parts["coefficient"].sum()))
     return table(["conjunction", "coefficient"], [*rows, total])

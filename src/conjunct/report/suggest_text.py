@@ -23,7 +23,7 @@ def suggestion_text(result: Suggestion) -> str:
         heading = f"Measure {picks} to determine {before - after:,} of {before:,} open test rows"
     if not result.combinations:
         return "There is no combination that may be picked."
-    frame, n_components = result.to_frame(), len(result.components)
+    frame, n_components = result.to_frame(), len(result.table.columns)
     rows = [
         [*map(shown_item, row[:n_components]), *map(significant, row[n_components:])]
         for row in frame.itertuples(index=False)

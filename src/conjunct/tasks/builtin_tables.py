@@ -16,6 +16,13 @@ Numbers: TypeAlias = Sequence[float]
 
 MAX_ROWS = 5_000_000
 NO_INSTRUMENT = "none"
+CDM_GROUPS = (
+    "right conjunction",
+    "wrong conjunction",
+    "sensory features",
+    "context only",
+    "memorization",
+)
 
 
 def arithmetic(
@@ -29,7 +36,7 @@ def positive_arithmetic(
     operation: Operation, *, items: int = 9, anchors: Numbers = ()
 ) -> pd.DataFrame:
     """The same on the values from 1."""
-    _require("items", items, 3, 100)  # Beyond that, powers overflow.
+    _require("items", items, 3, 50)  # Beyond that, powers overflow.
     return _anchored(range(1, items + 1), operation, "ends", anchors)
 
 
@@ -94,12 +101,12 @@ def cdm_rule(
 
 def cdm_group(conjunction: Mapping[str, str]) -> str | None:
     """The paper's five groups of coefficients on ``cdm-1`` to ``cdm-3`` (D.2.4)."""
+    right, wrong, sensory, context, memorization = CDM_GROUPS
     if "context" not in conjunction:
-        return "sensory features" if conjunction else None
+        return sensory if conjunction else None
     if len(conjunction) == 2:
-        relevant = f"feature{conjunction['context']}" in conjunction
-        return "right conjunction" if relevant else "wrong conjunction"
-    return "context only" if len(conjunction) == 1 else "memorization"
+        return right if f"feature{conjunction['context']}" in conjunction else wrong
+    return context if len(conjunction) == 1 else memorization
 
 
 def invariance(exposed: bool, *, items: int = 2) -> pd.DataFrame:

@@ -128,7 +128,9 @@ class RandomSplit(Splitter):
     def _draw(self, table: _Coded, rng: np.random.Generator) -> BoolArray:
         ids = distinct(np.concatenate(table.views))[1].reshape(len(table.views), -1)
         combinations, ids = np.unique(ids.min(axis=0), return_inverse=True)
-        count = np.clip(round(self.test_fraction * len(combinations)), 1, max(len(combinations) - 1, 1))
+        count = np.clip(
+            round(self.test_fraction * len(combinations)), 1, max(len(combinations) - 1, 1)
+        )
         is_test: BoolArray = (rng.permutation(len(combinations)) < count)[ids]
         return is_test
 

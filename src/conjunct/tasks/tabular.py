@@ -163,10 +163,12 @@ def assemble(
         classes=target.classes if has_target else None,
         excluded_classes=tuple(map(as_text, excluded_classes)),
         symmetric=pair,
+        letters=layout.letters,
+        unmeasured=division is None,
         left_out=rows.left_out,
         notes=tuple(notes),
     )
-    return task if division else _test_on_unmeasured(task, layout.letters)
+    return task if division else _test_on_unmeasured(task)
 
 
 def _read_target(frames: Sequence[pd.DataFrame], layout: Layout, target_type: str | None) -> Target:
@@ -191,7 +193,7 @@ def _without_missing_targets(
     return Division(rows.train & measured, rows.test, rows.left_out | {"missing target": missing})
 
 
-def _test_on_unmeasured(task: Task, letters: str | None) -> Task:
+def _test_on_unmeasured(task: Task) -> Task:
     """Make the test rows every combination of known items that no training row has."""
     shape = tuple(map(len, task.items))
     if (size := math.prod(shape)) > MAX_GRID:
@@ -214,7 +216,7 @@ def _test_on_unmeasured(task: Task, letters: str | None) -> Task:
             "Hold some out with `conjunct split`."
         )
     frame = task.combinations(codes)
-    if letters is not None:
+    if (letters := task.letters) is not None:
         example = (task.train if len(task.train) else task.test).frame[letters].iloc[0]
         frame.insert(0, letters, pack_letters(frame, as_text(example)))
     notes = task.notes

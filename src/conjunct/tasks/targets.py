@@ -55,10 +55,21 @@ def read_target(frames: Sequence[pd.DataFrame], column: str, target_type: str | 
     y = np.concatenate([part.values for part in parts])
     values = np.unique(y[~np.isnan(y)])
     if target_type == "number" or (target_type is None and len(values) > 2):
+        check_magnitude(values, f"{column!r} in {source_of(frames[0])}")
         return Target(y)
     _refuse_free_text(frames[0], column, len(values), int((~np.isnan(y)).sum()))
     positions = np.where(np.isnan(y), np.nan, np.searchsorted(values, y))
     return Target(positions, tuple(map(as_text, values)))
+
+
+def check_magnitude(values: FloatArray, name: str) -> None:
+    """Refuse numbers whose squares would overflow or vanish."""
+    largest = np.abs(values).max(initial=0)
+    if largest and not 1e-100 <= largest <= 1e100:
+        raise InputError(
+            f"{name} reaches {largest:.3g}, and must reach between 1e-100 and 1e100. "
+            "Change its unit, or take logarithms."
+        )
 
 
 def _mostly_numbers(frames: Sequence[pd.DataFrame], column: str, parts: Sequence[Parsed]) -> bool:

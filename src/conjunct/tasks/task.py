@@ -54,6 +54,8 @@ class Task:
         classes: The target's classes, or ``None`` for numbers. Of two, the second is +1.
         excluded_classes: Classes that are trained on but are never an answer to a test row.
         symmetric: Two components that share their items and whose order means nothing.
+        letters: The packed column that the components were taken from, if there is one.
+        unmeasured: Whether the test rows are just what is left to measure, and no benchmark.
         left_out: How many rows of the table are in neither set, by reason.
         notes: What the user should know about how the table was understood.
     """
@@ -67,6 +69,8 @@ class Task:
     classes: tuple[str, ...] | None = None
     excluded_classes: tuple[str, ...] = ()
     symmetric: tuple[str, str] | None = None
+    letters: str | None = None
+    unmeasured: bool = False
     left_out: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -146,6 +150,13 @@ class Task:
     def both_orders(self, codes: IntArray) -> IntArray:
         """``codes`` and then, in a symmetric task, the mirror image of each."""
         return np.concatenate([codes, self.mirror(codes)]) if self.symmetric else codes
+
+    def unordered(self, codes: IntArray) -> IntArray:
+        """``codes`` with any symmetric pair sorted, so that mirror images are replicates."""
+        if self.symmetric is None:
+            return codes
+        first, second = map(self.components.index, self.symmetric)
+        return np.where((codes[:, first] > codes[:, second])[:, None], self.mirror(codes), codes)
 
     def mirrored(self, rows: Rows) -> Rows:
         """``rows``, then their mirror images: what a model of a symmetric task trains on."""

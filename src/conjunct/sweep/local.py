@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any
@@ -24,6 +25,8 @@ def run_locally(
 
     Each worker is a pool of its own, so that one that dies takes only its own job with it.
     """
+    # loky replaces a worker that has grown, as one that loads PyTorch does. No job is lost by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     waiting = list(reversed(jobs))
     pools = [_pool() for _ in range(min(workers or cpu_count(), len(jobs)))]
     running: dict[Future[Outcome], tuple[Job, int]] = {}

@@ -149,3 +149,10 @@ def test_a_layer_that_is_unknown_or_runs_twice_is_refused():
         read_layers(model, inputs, ["hidden"])
     with pytest.raises(InputError, match="ran 2 times"):
         read_layers(model, inputs, ["0"])
+
+
+def test_a_combinations_distance_from_itself_is_no_structure():
+    labels = pd.DataFrame(np.indices((4, 4)).reshape(2, -1).T, columns=["a", "b"])
+    assert (
+        probe_geometry(np.random.default_rng(0).standard_normal((16, 200)), labels).structure < 0.1
+    )

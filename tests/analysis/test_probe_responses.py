@@ -129,3 +129,16 @@ def test_responses_of_the_wrong_length_or_none_at_all_are_refused():
         probe_responses(task, np.ones(3))
     with pytest.raises(InputError, match="no test row has a response"):
         probe_responses(task, np.array([1, 2, np.nan, np.nan]))
+
+
+def test_a_response_column_is_found_in_either_file_whatever_its_case():
+    task = load("addition-extrapolation")
+    train, test = (
+        task.train.frame.assign(Answer=task.train.y),
+        task.test.frame.assign(answer=task.test.y / 2),
+    )
+    probe = probe_responses(Task.from_frame(train, components=task.components, test=test), "answer")
+    assert (probe.train_combinations, probe.geometry.similarities[1]) == (
+        17,
+        pytest.approx(1 / 3, abs=1e-3),
+    )

@@ -46,8 +46,11 @@ def test_correlations_intervals_and_pairs_agree_with_plain_versions():
             for phrase in PHRASES[::2]
             for tool in (phrase.instrument, *rng.choice(INSTRUMENTS, 2))
         )
-    )
+    ).drop_duplicates(["verb", "theme", "tool"], ignore_index=True)
     result = evaluate_ratings(network, ratings, **COLUMNS)
+    by_rater = evaluate_ratings(network, pd.concat([ratings] * 5), **COLUMNS)
+    assert (by_rater.pairs, by_rater.pair_accuracy) == (result.pairs, result.pair_accuracy)
+    assert vars(by_rater.spearman["ctn"]) == pytest.approx(vars(result.spearman["ctn"]))
     y, rows = ratings["rating"].to_numpy(), list(ratings.itertuples())
     pairs = [
         (a.Index, b.Index)

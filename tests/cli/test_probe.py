@@ -86,7 +86,7 @@ def test_peoples_choices_are_probed_by_subject_with_no_target(cli, tmp_path):
     values = pd.read_csv(tmp_path / "values.csv").query("term == 'context'")
     size = values["coefficient"].abs().groupby(values["subject"]).mean()
     assert size["hasty"] > size["sound"] + 0.1
-    assert "mean of 2" in cli(*arguments).out
+    assert "\n  mean " in cli(*arguments).out
 
 
 def test_the_distilgpt2_example_finds_the_adjective_entering_the_nouns_code(capsys):

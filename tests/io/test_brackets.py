@@ -185,3 +185,14 @@ def test_every_shared_tree_agrees_with_nltk(data):
     assert len(sentences) == 4636
     assert [sentence.tree for sentence in sentences] == expected
     assert [list(sentence.tokens) for sentence in sentences] == list(map(leaves, expected))
+
+
+def test_words_in_capitals_are_not_taken_for_labels(read):
+    assert [sentence.tree for sentence in read("(A1 (V1 T1))", **AS_WRITTEN)] == [
+        ("A1", ("V1", "T1"))
+    ]
+
+
+def test_a_contraction_in_a_query_is_split_as_the_treebank_splits_it(read):
+    network = SemanticNetwork.from_corpus(read("(S (VBP do) (RB n't) (VP (VB cut) (NN bread)))"))
+    assert network.infer("don't cut").phrase == ("do", "n't", "cut")

@@ -301,3 +301,42 @@ def test_packed_gb1_is_the_same_task_as_the_derived_table(data):
     assert packed.items == task.items
     np.testing.assert_array_equal(packed.test.codes, task.test.codes)
     np.testing.assert_allclose(packed.train.y, task.train.y)
+
+
+BODY = "".join(
+    f"{a},{b},{n}\n" for n, (a, b) in enumerate(zip("xxxzzzwww", "pqr" * 3, strict=True))
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "n_rows"),
+    [
+        ("s,v,o\nchef,cut,bread\n" + "boy,eat,soup\ngirl,drink,milk\n" * 2, 5),
+        ("a,b,y\nwt,wt,n.d.\n" + BODY, 10),
+        ("op,n,y\nmax,1,2\nmax,2,3\nmin,1,1\nmin,2,0\nmean,2,\n", 5),
+        ("verb,r,comment\ncut,7,\neat,6,odd\nsum,5,\n", 3),
+        ("a,b,y\n" + BODY + "Total,p,7\n", 10),
+        ("a,b,y,\nx,p,1,\nx,q,2,ok\nz,p,3,ok\nz,q,4,bad\n", 4),
+        ("a,b,y\n" + BODY + "Mean,,4\nSD,,2.7\n", 9),
+        ("a,b,y\n" + BODY + "Total,Total,36\n", 9),
+        ("a,b,y\nx,p,1\n# plate 2, redone\nx,q,2\nz,q,3\n", 3),
+        ("# made by foo\na b y\nx p 1\n# second half\nx q 2\nz q 3\n", 3),
+    ],
+)
+def test_data_is_told_from_what_only_looks_like_it(read, text, n_rows):
+    frame = read(text)
+    assert len(frame) == n_rows
+    assert frame.columns[0] in ("s", "a", "op", "verb")
+
+
+def test_a_stray_word_in_the_first_row_is_an_error_too(read):
+    with pytest.raises(InputError, match=r"row 2: 'n\.d\.'"):
+        as_numbers(read("a,b,y\nwt,wt,n.d.\n" + BODY), "y")
+
+
+@pytest.mark.parametrize("delimiter", [" ", ","])
+def test_what_numpy_saves_is_read_under_its_names(tmp_path, delimiter):
+    values = np.arange(12.0).reshape(4, 3)
+    np.savetxt(tmp_path / "t", values, delimiter=delimiter, header=delimiter.join("aby"))
+    frame = read_table(tmp_path / "t")
+    assert [as_numbers(frame, name).tolist() for name in "aby"] == values.T.tolist()

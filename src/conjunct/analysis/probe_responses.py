@@ -15,7 +15,8 @@ from conjunct.analysis.best_geometry import BestGeometry, best_geometry
 from conjunct.analysis.spread import Spread
 from conjunct.kernel.terms import term_label
 from conjunct.kernel.training import TrainingSet
-from conjunct.tasks.columns import counted, encode, find_column
+from conjunct.tasks.columns import counted, encode, find_column, matching_columns
+from conjunct.tasks.components import spelling_notes
 from conjunct.tasks.targets import read_target
 from conjunct.tasks.task import TargetType, Task, one_versus_rest
 
@@ -53,9 +54,8 @@ class ResponseProbe(Result):
         if self.geometry is not None:
             numbers["geometry_r2"] = self.geometry.r2
             inner = enumerate(self.geometry.similarities[1:-1], start=1)
-            numbers |= {
-                f"similarity_{k}": s if self.geometry.identified else np.nan for k, s in inner
-            }
+            known = self.geometry.identified and not np.isnan(self.geometry.r2)
+            numbers |= {f"similarity_{k}": s if known else np.nan for k, s in inner}
         return numbers
 
     def to_dict(self) -> dict[str, Any]:
@@ -111,8 +111,16 @@ def probe_responses(
         by=by,
         subjects=subjects,
         group={name: Spread.of(table[name]) for name in table.columns},
-        notes=(*pooled.notes, *left_out),
+        notes=(*pooled.notes, *left_out, *_subject_notes(subjects, pooled)),
     )
+
+
+def _subject_notes(subjects: Mapping[str, ResponseProbe], pooled: ResponseProbe) -> Iterator[str]:
+    """Each note that only some subjects have, once, with their names."""
+    for note in dict.fromkeys(note for own in subjects.values() for note in own.notes):
+        if note not in pooled.notes:
+            names = [name for name, own in subjects.items() if note in own.notes]
+            yield f"for {quoted(names, 4)}: {note}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,9 +148,10 @@ def _read(
     n_train, notes, classes = len(task.train), [], None
     if isinstance(response, str):
         name = find_column(task.test.frame, response)
-        frames = [task.train.frame.reindex(columns=[name], fill_value=""), task.test.frame]
-        read = read_target(frames, name, response_type)
-        classes, notes = read.classes, list(read.notes)
+        frames = [_in_training(task, name), task.test.frame]
+        read = read_target(frames, name, response_type, flag="--response-type")
+        classes = read.classes
+        notes = [*read.notes, *spelling_notes(name, classes or ())]
         values = read.y[:, None] if classes is None else one_versus_rest(read.y, len(classes))
         values = np.where(np.isnan(read.y)[:, None], np.nan, values)
     else:
@@ -150,6 +159,14 @@ def _read(
     if missing := np.count_nonzero(np.isnan(values).any(axis=1)):
         notes.append(f"left out {counted(missing)} with no response.")
     return _Answers(task, values[:n_train], values[n_train:], name, classes), notes
+
+
+def _in_training(task: Task, column: str) -> pd.DataFrame:
+    """The training rows with a column of the test rows, blank if they lack it."""
+    frame = task.train.frame
+    if not matching_columns(frame, column):
+        return frame.assign(**{column: ""})
+    return frame.rename(columns={find_column(frame, column): column})
 
 
 def _as_outputs(response: FloatArray, task: Task) -> FloatArray:
@@ -167,8 +184,7 @@ def _as_outputs(response: FloatArray, task: Task) -> FloatArray:
 def _by_subject(answers: _Answers, by: str) -> Iterator[tuple[str, _Answers]]:
     task = answers.task
     column = find_column(task.test.frame, by)
-    in_training = task.train.frame.reindex(columns=[column], fill_value="")[column]
-    (train, test), names = encode(in_training, task.test.frame[column])
+    (train, test), names = encode(_in_training(task, column)[column], task.test.frame[column])
     for code, name in enumerate(names):
         trained = train == code if (train == code).any() else np.ones(len(train), bool)
         if name or (test == code).any():

@@ -83,7 +83,9 @@ def _look_up(lexicon: Lexicon, column: "pd.Series[Any]", *, split: bool) -> list
     codes, items = factorize(column)
     cells = []
     for item in items:
-        texts = lexicon.split(item)[0] if split or not item else [item]
+        texts = lexicon.split(item)[0]
+        if not split and len(texts) > 1:  # A candidate is one word, once any article is gone.
+            texts = [item]
         found = [(spelling(text, lowercase=False), lexicon.find(text)) for text in texts]
         words = tuple(word for _, word in found if word is not None)
         cells.append(Cell(words, tuple(text for text, word in found if word is None)))
@@ -131,6 +133,8 @@ def answer_queries(
     queries = Queries(network.counts.lexicon, table, phrase, candidate)
     scorer = Scorer(network.counts, method, spreading)
     if candidate is not None:
+        if pos is not None or top != 1:
+            raise InputError("--pos and --top choose among all words, so not with --candidate.")
         logs = queries.log_scores(scorer, threads, progress)
         return with_columns(queries.annotated(), {"score": np.exp(logs), "log_score": logs})
 
@@ -150,6 +154,9 @@ def answer_queries(
     answers = pd.DataFrame(
         [answer for row in by_row for answer in row], columns=["rank", "word", "score", "log_score"]
     ).astype({"rank": "Int64"})
+    for row, words in enumerate(asked):
+        if words and not rankings[words]:
+            queries.problems[row] = "no word to rank"
     rows = np.repeat(np.arange(len(by_row)), [len(row) for row in by_row])
     return with_columns(
         queries.annotated().iloc[rows], {str(n): c.array for n, c in answers.items()}

@@ -37,7 +37,8 @@ class RatingsEvaluation(Result):
     Attributes:
         rows: How many rows the table has.
         covered: How many of them are scored.
-        left_out: How many are not, by reason.
+        questions: How many different (phrase, candidate) those are: each rater may have a row.
+        left_out: How many rows are not scored, by reason.
         unknown_words: The words that the network lacks, commonest first.
         unreachable: How many covered rows have no path in the CTN, and so tie for last place.
         spearman: By method, its rank correlation with the ratings.
@@ -48,6 +49,7 @@ class RatingsEvaluation(Result):
 
     rows: int
     covered: int
+    questions: int
     left_out: Mapping[str, int]
     unknown_words: tuple[str, ...]
     unreachable: int
@@ -101,13 +103,20 @@ def evaluate_ratings(
     scored.loc[queries.answerable & np.isnan(ratings), "left_out"] = UNRATED
     covered = queries.answerable & ~np.isnan(ratings)
     scores = np.array([with_ties(logs[method][covered]) for method in METHODS])
-    values, resampled = _bootstrap_spearman(scores, ratings[covered], seed)
-    phrases = [queries.phrases[row] for row in np.flatnonzero(covered)]
-    pairs, accuracies = _pair_accuracy(scores, ratings[covered], phrases)
+    asked = [
+        (queries.phrases[row], queries.candidates[row]) for row in np.flatnonzero(covered).tolist()
+    ]
+    numbers = {question: number for number, question in enumerate(dict.fromkeys(asked))}
+    question = np.array([numbers[each] for each in asked], np.intp)
+    values, resampled = _bootstrap_spearman(scores, ratings[covered], question, seed)
+    first = np.unique(question, return_index=True)[1]
+    means = np.bincount(question, ratings[covered]) / np.bincount(question)
+    pairs, accuracies = _pair_accuracy(scores[:, first], means, [phrase for phrase, _ in numbers])
     unknown = Counter(text for texts in queries.unknown for text in texts)
     return RatingsEvaluation(
         rows=len(covered),
         covered=int(covered.sum()),
+        questions=len(first),
         left_out=dict(Counter(scored["left_out"][~covered])),
         unknown_words=tuple(text for text, _ in unknown.most_common()),
         unreachable=int(np.isinf(scores[0]).sum()),
@@ -132,24 +141,29 @@ def _word_counts(queries: Queries, counts: IntArray) -> dict[str, list[int]]:
 
 
 def _bootstrap_spearman(
-    scores: FloatArray, ratings: FloatArray, seed: int
+    scores: FloatArray, ratings: FloatArray, question: IntArray, seed: int
 ) -> tuple[FloatArray, FloatArray]:
-    """The correlations, shape (n_methods,), and their resamples, (n_methods, n_resamples)."""
-    size = len(ratings)
+    """The correlations, shape (n_methods,), and their resamples, (n_methods, n_resamples).
+
+    The rows of one question are not independent, and so are drawn together.
+    """
+    size = int(question.max(initial=-1)) + 1
     if size < 2:
         return np.full(len(scores), np.nan), np.full((len(scores), 0), np.nan)
     # Sorted once: a resample's ranks follow from how often it draws each distinct value.
     levels = [np.unique(values, return_inverse=True)[1] for values in (ratings, *scores)]
 
     def correlations(rows: IntArray) -> FloatArray:
-        ranks = np.array([mean_ranks(level[rows]) for level in levels]) - size / 2
+        ranks = np.array([mean_ranks(level[rows]) for level in levels]) - len(rows) / 2
         norms = np.sqrt((ranks**2).sum(axis=1))
         with np.errstate(invalid="ignore"):
             return np.asarray(ranks[1:] @ ranks[0] / (norms[1:] * norms[0]))
 
     rng = np.random.default_rng(seed)
-    resamples = [correlations(rng.integers(size, size=size)) for _ in range(_RESAMPLES)]
-    return correlations(np.arange(size)), np.transpose(resamples)
+    every = np.arange(len(ratings))
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES))
+    resamples = [correlations(every.repeat(times[question])) for times in draws]
+    return correlations(every), np.transpose(resamples)
 
 
 def _estimate(value: float, resampled: FloatArray) -> Estimate:

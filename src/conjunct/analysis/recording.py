@@ -50,12 +50,13 @@ class Recording:
             distance_matrix(Means(half.counts[chosen], half.means[chosen], variances))
             for half in halves
         ]
-        known = ~np.isnan(matrices[0] + matrices[-1])
+        known = ~np.isnan(matrices[0] + matrices[-1]) & ~np.eye(len(chosen), dtype=bool)
         shared = overlaps(self.codes[chosen], self.codes[chosen], as_masks=True)[known]
         a, b = (pd.Series(matrix[known]) for matrix in (matrices[0], matrices[-1]))
         total = (a - a.mean()) @ (b - b.mean())
         left = (a - a.groupby(shared).transform("mean")) @ (b - b.groupby(shared).transform("mean"))
-        return float(np.clip(1 - left / total, 0, 1)) if total > 0 and len(chosen) > 2 else np.nan
+        telling = total > 0 and len(np.unique(shared)) > 1
+        return float(np.clip(1 - left / total, 0, 1)) if telling else np.nan
 
     def _means(self, rows: BoolArray) -> Means:
         return Means.of(self.values, self.group, len(self.codes), rows)

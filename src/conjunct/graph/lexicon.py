@@ -1,6 +1,7 @@
 """A network's words, and how what a user types finds them."""
 
 import difflib
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from conjunct.corpora.vocabulary import DROPPED, spelling
 
 # Words may hold spaces. No run of more parts than this is tried as one word.
 _LONGEST_RUN = 4
+_CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|m|d|re|ve|ll))", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +138,8 @@ def _pieces(text: str) -> list[str]:
     """``"pepper."`` as ``["pepper", "."]`` and ``"bell_pepper"`` as two words; else nothing."""
     if "_" in text.strip("_"):
         return text.replace("_", " ").split()
+    if contraction := _CLITIC.fullmatch(text):  # As English treebanks split them.
+        return list(contraction.groups())
     if len(text) > 1 and is_punctuation(text[-1]):
         return [text[:-1], text[-1]]
     return [text[0], text[1:]] if len(text) > 1 and is_punctuation(text[0]) else []

@@ -1,5 +1,6 @@
 """Read a corpus from files and folders of treebanks or text."""
 
+import gzip
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +19,7 @@ from conjunct.corpora.vocabulary import Vocabulary
 from conjunct.io.brackets import format_brackets
 from conjunct.io.conllu import parse_conllu
 from conjunct.io.encoding import open_text
-from conjunct.io.files import PathLike, write_text
+from conjunct.io.files import PathLike, atomic
 from conjunct.io.penn import parse_brackets
 from conjunct.io.raw_text import load_parser, parse_text
 
@@ -97,8 +98,10 @@ def read_corpus(
 
 
 def write_corpus(corpus: Corpus, path: PathLike) -> None:
-    """Write a corpus as plain brackets, one tree a line."""
-    write_text("".join(f"{format_brackets(sentence.tree)}\n" for sentence in corpus), path)
+    """Write a corpus as plain brackets, one tree a line, gzipped if the name ends in ``.gz``."""
+    text = "".join(f"{format_brackets(sentence.tree)}\n" for sentence in corpus).encode()
+    with atomic(path) as scratch:
+        scratch.write_bytes(gzip.compress(text, mtime=0) if Path(path).suffix == ".gz" else text)
 
 
 def corpus_files(

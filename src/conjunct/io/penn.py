@@ -50,10 +50,11 @@ def _is_labelled(forest: Forest) -> bool:
         zip(map(forest.texts.__getitem__, used.tolist()), counts[used].tolist(), strict=True)
     )
     capitals = sum(uses[text] for text in filter(_CAPITALS.fullmatch, uses))
-    if capitals > 0.9 * len(openers):
-        return True
-
     brackets = np.bincount(forest.parents[inner], minlength=size)[openers]
+    # Words may be in capitals too, as in (A1 (V1 T1)), but then no bracket branches under one.
+    familiar = any(tag_position(text) or text in ("ROOT", "TOP", "S", "NP", "VP") for text in uses)
+    if capitals > 0.9 * len(openers) and (familiar or (brackets > 1).any()):
+        return True
     if (atoms[openers] != np.where(brackets, 1, 2)).any() or not (brackets > 1).any():
         return False
     if capitals > 0.5 * len(openers) or {"np", "vp"} & uses.keys():

@@ -90,8 +90,7 @@ def _scores(forecast: Forecast) -> str:
     if forecast.value is None:
         return "made for every test row, but there are too few distinct targets to score it"
     if forecast.metric == "accuracy":
-        margin = None if forecast.min_margin == -np.inf else forecast.min_margin
-        return f"accuracy {number(forecast.accuracy)}, least margin {number(margin)}"
+        return f"accuracy {number(forecast.accuracy)}, least margin {number(forecast.min_margin)}"
     offset = forecast.offset or 0.0
     offset *= abs(offset) > TIE * float(np.nanstd(forecast.task.test.y))
     return (

@@ -8,6 +8,8 @@ from conjunct.analysis.held_out_nouns import HeldOutEvaluation
 from conjunct.analysis.ratings import Estimate, RatingsEvaluation
 from conjunct.report.text import number, paragraph, table
 
+_FEWEST_QUESTIONS = 20
+
 
 def ratings_text(result: RatingsEvaluation) -> str:
     """The coverage, each method's agreement with the ratings, and whether the CTN's differs."""
@@ -35,6 +37,8 @@ def _interval(estimate: Estimate) -> str:
 
 
 def _verdict(result: RatingsEvaluation) -> str:
+    if 0 < result.questions < _FEWEST_QUESTIONS:
+        return f"Under {_FEWEST_QUESTIONS} rated candidates are too few to trust these intervals."
     leads = result.ctn_lead.items()
     sides = {
         "is ahead of": " and ".join(method for method, lead in leads if lead.low > 0),

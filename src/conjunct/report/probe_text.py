@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from conjunct.analysis.probe_geometry import GeometryProbe
 from conjunct.analysis.probe_responses import ResponseProbe
 from conjunct.kernel.terms import term_label
-from conjunct.report.text import number, paragraph, table
+from conjunct.report.text import number, paragraph, shown_item, table
 from conjunct.tasks.columns import counted
 
 _MOST_ROWS = 40
@@ -124,12 +124,10 @@ def _values(probe: ResponseProbe) -> str:
 def _subjects(probe: ResponseProbe) -> str:
     names = list(probe.group)
     rows = [
-        (subject or "(blank)", *(number(own.summary().get(name)) for name in names))
+        (shown_item(subject), *(number(own.summary().get(name)) for name in names))
         for subject, own in list(probe.subjects.items())[:_MOST_ROWS]
     ]
-    rows.append(
-        (f"mean of {len(probe.subjects):,}", *(number(s.mean) for s in probe.group.values()))
-    )
+    rows.append(("mean", *(number(s.mean) for s in probe.group.values())))
     rows.append(("sd", *(number(s.sd) for s in probe.group.values())))
     header = [
         name.replace("_r2_order", " R²").replace("_r2", " R²").replace("_", " ") for name in names

@@ -9,7 +9,7 @@ WIDTH = 92
 
 def number(value: float | None, digits: int = 3) -> str:
     """A number to fixed digits, or ``n/a`` where it is undefined."""
-    if value is None or math.isnan(value):
+    if value is None or not math.isfinite(value):
         return "n/a"
     return f"{round(value, digits) + 0.0:.{digits}f}"  # Adding 0.0 turns -0.0 into 0.0.
 

@@ -9,6 +9,7 @@ from conjunct._core.errors import FitError, InputError, require_choice
 from conjunct.analysis.forecast import forecast
 from conjunct.io.geometries import read_geometry
 from conjunct.kernel.geometry import DEFAULT_GEOMETRY, LEARNED, Geometry
+from conjunct.kernel.readouts import Readout
 from conjunct.nets.settings import NAMED_NETS, ConvNet, ReluNet
 from conjunct.sweep.jobs import Input, Job
 from conjunct.sweep.spec import Entry
@@ -23,6 +24,7 @@ def model_job(entry: Entry, folder: Path) -> Job:
         return Job(trained_scores, entry, labels={"model": entry["net"], **changes})
     settings = {"geometry": DEFAULT_GEOMETRY} | entry
     labels = {"model": "kernel", **settings}
+    Readout(entry.get("readout", "ridge"), entry.get("alpha"))
     if settings["geometry"].lower().endswith(".json"):
         path = folder / settings.pop("geometry")
         geometry = Input(read_geometry(path), hashlib.sha256(path.read_bytes()).hexdigest())

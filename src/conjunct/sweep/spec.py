@@ -105,6 +105,7 @@ def _entries(
 
 def _seeds(value: object) -> Sequence[int]:
     if type(value) is int and value > 0:
+        _check_size(value)
         return range(value)
     if isinstance(value, list) and value and all(type(s) is int and s >= 0 for s in value):
         return list(dict.fromkeys(value))

@@ -43,7 +43,9 @@ def locate(frame: pd.DataFrame, position: int | np.integer[Any]) -> str:
 def matching_columns(frame: pd.DataFrame, name: str) -> list[str]:
     """The columns of exactly this name, or else those that differ only in case and spaces."""
     exact = [column for column in frame.columns if column == name]
-    return exact or [column for column in frame.columns if fold(str(column)) == fold(name)]
+    # NumPy writes "# " before the first name.
+    spellings = (fold(name), f"# {fold(name)}")
+    return exact or [column for column in frame.columns if fold(str(column)) in spellings]
 
 
 def find_column(frame: pd.DataFrame, name: str) -> str:

@@ -36,7 +36,12 @@ class Target:
         return Target(y, tuple(self.classes[position] for position in kept), self.notes)
 
 
-def read_target(frames: Sequence[pd.DataFrame], column: str, target_type: str | None) -> Target:
+def read_target(
+    frames: Sequence[pd.DataFrame],
+    column: str,
+    target_type: str | None,
+    flag: str = "--target-type",
+) -> Target:
     """The target of every row of the frames, one frame after another.
 
     Numbers with more than two values are numbers. Anything else is a class.
@@ -46,10 +51,10 @@ def read_target(frames: Sequence[pd.DataFrame], column: str, target_type: str | 
     parts = [parse_numbers(frame, column) for frame in frames]
     has_words = any(part.is_word.any() for part in parts)
     if has_words and target_type == "class":
-        return _text_classes(frames, column, missing={""})
+        return _text_classes(frames, column, {""}, flag)
     if has_words and target_type is None and not _mostly_numbers(frames, column, parts):
-        return _text_classes(frames, column, missing=_MISSING_CLASS)
-    advice = "" if target_type else ", or pass --target-type class if the values are classes"
+        return _text_classes(frames, column, _MISSING_CLASS, flag)
+    advice = "" if target_type else f", or pass {flag} class if the values are classes"
     for frame, part in zip(frames, parts, strict=True):
         refuse_words(frame, column, part, advice)
     y = np.concatenate([part.values for part in parts])
@@ -79,14 +84,15 @@ def _mostly_numbers(frames: Sequence[pd.DataFrame], column: str, parts: Sequence
     return len(values) >= len(words) or len(np.unique(values)) > words.astype(str).nunique()
 
 
-def _text_classes(frames: Sequence[pd.DataFrame], column: str, missing: set[str]) -> Target:
+def _text_classes(
+    frames: Sequence[pd.DataFrame], column: str, missing: set[str], flag: str
+) -> Target:
     parts, texts = encode(*(frame[column] for frame in frames))
     codes = np.concatenate(parts)
     is_class = np.array([text.casefold() not in missing for text in texts])
     _refuse_free_text(frames[0], column, int(is_class.sum()), int(is_class[codes].sum()))
     notes = tuple(
-        f"{text!r} in {column!r} was read as a missing target. "
-        "If it is a class, pass --target-type class."
+        f"{text!r} in {column!r} was read as a missing target. If it is a class, pass {flag} class."
         for text, kept in zip(texts, is_class, strict=True)
         if text and not kept
     )

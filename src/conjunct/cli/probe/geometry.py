@@ -83,6 +83,10 @@ def _from_columns(
                 f"no column of {source_of(frame)} matches {pattern!r}. Besides the components, it "
                 f"has {quoted(others, 6) or 'none'}. In a pattern, * stands for anything."
             )
+        if pattern.startswith(("*", "?")):  # It would take an index or a trial number too.
+            show_notes(
+                [f"{pattern!r} takes for units {quoted([n for n in others if n in found], 5)}."]
+            )
         matched |= found
     return np.column_stack([as_numbers(frame, name) for name in others if name in matched])
 

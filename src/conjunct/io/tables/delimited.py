@@ -25,9 +25,28 @@ def read_delimited(text: TextFile, delimiter: str | None) -> tuple[Grid, str]:
         head[0], delimiter = "\n", delimiter or declared[1]
     delimiter = _checked(delimiter) if delimiter else _sniff(head)
     notes = list(text.notes)
-    lines = itertools.chain(head, text.stream)
+    lines: Iterable[str] = itertools.chain(head, text.stream)
+    if delimiter == " ":
+        lines = _hashes_among_spaces(lines)
     grid = gather(_records(lines, delimiter, text.name, notes), text.name)
     return dataclasses.replace(grid, notes=tuple(notes)), delimiter
+
+
+def _hashes_among_spaces(lines: Iterable[str]) -> Iterator[str]:
+    """Make a comment one cell, unless it is a header as ``numpy.savetxt`` writes one."""
+    at_top = True
+    for line, following in itertools.pairwise(itertools.chain(lines, [""])):
+        if not line.startswith("# "):
+            at_top &= not line.strip()
+            yield line
+        elif (
+            at_top
+            and _widths([line[2:]], " ") == _widths([following], " ")
+            and re.search(r"(^|\s)[-+.]?\d", following)
+        ):
+            yield line[2:]
+        else:
+            yield '"' + line.strip().replace('"', '""') + '"\n'
 
 
 def _checked(delimiter: str) -> str:

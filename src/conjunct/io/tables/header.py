@@ -9,13 +9,14 @@ import pandas as pd
 from conjunct._core.errors import InputError, quoted
 from conjunct._core.types import BoolArray
 from conjunct.io.tables.grid import Grid
-from conjunct.tasks.columns import counted
+from conjunct.io.tables.remarks import without_remarks
+from conjunct.tasks.columns import counted, fold
+from conjunct.tasks.division import SPLIT_WORDS
 from conjunct.tasks.numbers import MISSING, looks_numeric
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_COLUMNS = 60
 _MOST_ABOVE = 50
-_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 class _Sample:
@@ -31,9 +32,14 @@ class _Sample:
         self.numeric = looks_numeric(flat).reshape(self.cells.shape)
         missing = flat.str.lower().isin(MISSING).to_numpy().reshape(self.cells.shape)
         self.word = ~self.numeric & ~missing
+        self.split_word = flat.str.lower().isin(SPLIT_WORDS).to_numpy().reshape(self.cells.shape)
+        self.after_gap = np.diff(cells.index[:_SAMPLE_ROWS], prepend=0) > 1
 
-    def first_full_row(self) -> int:
-        """The first row that reaches across the table, as titles and remarks do not."""
+    def first_full_row(self, padded: BoolArray) -> int:
+        """The first row that reaches across the table, as titles and remarks do not.
+
+        ``padded`` marks the rows with a cell, if only a blank one, in the last column.
+        """
         wide = self.filled[self.filled.sum(axis=1) > 1]
         if not len(wide):
             return 0
@@ -41,7 +47,9 @@ class _Sample:
         if not dense.size:
             return int(self.filled.sum(axis=1).argmax())
         counts = self.filled.sum(axis=1)
-        return int(np.argmax((2 * counts > max(dense.size, 2)) & self.filled[:, dense[-1]]))
+        all_but_one = padded[: len(counts)] & (counts >= max(dense.size - 1, 3))
+        reaches = self.filled[:, dense[-1]] | all_but_one
+        return int(np.argmax((2 * counts > max(dense.size, 2)) & reaches))
 
     def evidence(self, row: int) -> tuple[BoolArray, BoolArray, BoolArray]:
         """By column: whether numbers lie below, whether items recur, whether the cell fits."""
@@ -62,7 +70,7 @@ class _Sample:
         under_names = row > 0 and self.word[row - 1].mean() > 0.5
         return bool(has_numbers and (fits[items].any() or not items.any() or under_names))
 
-    def is_second_header(self, row: int) -> bool:
+    def is_odd(self, row: int) -> bool:
         """Whether a row is like none of those below, in columns where rows are alike."""
         if row >= len(self.cells):
             return False
@@ -73,9 +81,28 @@ class _Sample:
         # In a short table, new items are no surprise; a word over every number still is.
         return bool(numbers.sum() + items.sum() > 1 and (numbers.any() or items.sum() > 2))
 
+    def is_second_header(self, row: int) -> bool:
+        """Whether an odd row is plainly a header. A control with a word for a number is odd too."""
+        if not self.is_odd(row):
+            return False
+        numbers, _, _ = self.evidence(row)
+        upper, own = self.cells[row - 1], self.cells[row]
+        names = upper[(self.filled[row - 1] | self.filled[row]).nonzero()]
+        under_groups = len(set(names) - {""}) < len(names) or self.numeric[row - 1].any()
+        rewords = any(
+            a and fold(a) in fold(b) for a, b in zip(upper, own, strict=True) if len(a) > 2
+        )
+        all_words = numbers.sum() > 1 and self.word[row, numbers].all()
+        under_title = self.after_gap[row] or upper[0].startswith("# ")
+        over_split = (
+            self.split_word[row + 1 :].any(axis=0) & self.word[row] & ~self.split_word[row]
+        ).any()
+        signs = (under_groups, under_title, rewords, all_words, over_split, self.is_units(row))
+        return any(signs)
+
     def is_units(self, row: int) -> bool:
         """Whether a row is a second header with no cell that could be an item."""
-        if not self.is_second_header(row):
+        if not self.is_odd(row):
             return False
         numbers, _, _ = self.evidence(row)
         return all(cell[:1] in "([" for cell in self.cells[row, ~numbers])
@@ -97,9 +124,9 @@ def find_table(
         header = _given_header(cells, name, columns, grid.cells.columns)
         body, width = cells, int(widths[cells.index].mode().max())
     else:
-        header, row, last = _find_header(cells, name, header_row, notes)
+        header, row, last = _find_header(cells, widths, name, header_row, notes)
         body, width = cells.loc[last + 1 :], int(widths[row])
-    body = _without_remarks(body, header, widths, name, notes)
+    body = without_remarks(body, header, widths, name, notes)
     if not columns and _has_row_names(body, widths, width):
         header, width = header.shift(1, fill_value=""), width + 1
         notes.append(f"the header of {name} is one cell short: its first column names the rows.")
@@ -125,7 +152,11 @@ def _given_header(
 
 
 def _find_header(
-    cells: pd.DataFrame, name: str, header_row: int | None, notes: list[str]
+    cells: pd.DataFrame,
+    widths: "pd.Series[int]",
+    name: str,
+    header_row: int | None,
+    notes: list[str],
 ) -> tuple["pd.Series[str]", int, int]:
     """The names, the row that they are in, and the last row above the data."""
     if header_row is not None:
@@ -137,7 +168,7 @@ def _find_header(
         notes.append(f"skipped row {below.index[1]} of {name}, which holds units.")
         return below.iloc[0], header_row, int(below.index[1])
     sample = _Sample(cells)
-    last = sample.first_full_row()
+    last = sample.first_full_row(widths[cells.index].to_numpy() >= int(cells.columns[-1]))
     if sample.is_data(last):
         if last == 0 or sample.filled[last - 1].sum() < 2:
             raise InputError(
@@ -149,6 +180,12 @@ def _find_header(
     else:
         while last < _MOST_ABOVE and sample.is_second_header(last + 1):
             last += 1
+        if sample.is_odd(last + 1):
+            odd = cells.iloc[last + 1]
+            notes.append(
+                f"{name}, row {odd.name} ({quoted(odd, 4)}) is unlike the rest, and was read as "
+                f"data. If it is a header, pass --header-row {odd.name}."
+            )
     rows = [cells.iloc[last]]
     if last > 0 and _is_upper_header(cells, last - 1):
         rows.insert(0, cells.iloc[last - 1])
@@ -172,54 +209,6 @@ def _is_upper_header(cells: pd.DataFrame, position: int) -> bool:
     is_comment = row.iloc[0].startswith("# ")
     overhangs = (row[~in_use] != "").sum() > 1
     return bool((row != "").sum() > 1 and touches and not is_comment and not overhangs)
-
-
-def _without_remarks(
-    body: pd.DataFrame,
-    header: "pd.Series[str]",
-    widths: "pd.Series[int]",
-    name: str,
-    notes: list[str],
-) -> pd.DataFrame:
-    """Drop copies of the header, comment lines, and totals and remarks under the table."""
-    if body.shape[1] < 2 or body.empty:
-        return body
-    first = body.iloc[:, 0]
-    suspects = body[first == header.iloc[0]]
-    repeats = suspects.index[(suspects == header).all(axis="columns")]
-    comments = body.index[first.str.startswith("#") & (widths[body.index] == 1)]
-    dropped = repeats.union(comments).union(pd.Index(_footer(body, widths), dtype=int))
-    if len(dropped):
-        notes.append(
-            f"skipped {counted(len(dropped))} of {name} as remarks, totals or repeated headers, "
-            f"from row {dropped[0]} ({first[dropped[0]][:40]!r})."
-        )
-        return body.drop(index=dropped)
-    return body
-
-
-def _footer(body: pd.DataFrame, widths: "pd.Series[int]") -> list[int]:
-    """The last rows, if they are a total, or remarks set apart from the table."""
-    tail = body.iloc[-_SAMPLE_COLUMNS:]
-    footer: list[int] = []
-    lone: list[int] = []
-    for position in range(len(tail) - 1, 0, -1):
-        row, cells = int(tail.index[position]), tail.iloc[position]
-        texts = cells[cells != ""]
-        is_total = (
-            texts.iloc[0].casefold().rstrip(":") in _SUMMARIES
-            and looks_numeric(texts.iloc[1:]).all()
-            and len(texts) < len(cells)
-            and (body[texts.index[0]] == texts.iloc[0]).sum() == 1
-        )
-        is_short = widths[row] < widths[tail.index].median()
-        is_apart = tail.index[position - 1] < row - 1
-        if not (is_total or len(texts) == 1 or (is_short and is_apart)):
-            break
-        lone.append(row)
-        if is_total or widths[row] == 1 or is_apart:
-            footer = lone.copy()
-    return footer
 
 
 def _has_row_names(body: pd.DataFrame, widths: "pd.Series[int]", width: int) -> bool:

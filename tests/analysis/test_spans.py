@@ -79,6 +79,17 @@ def test_the_ceiling_of_numbers_is_least_squares_on_the_test_rows(seed, max_side
         assert abs(weights @ [row.target for row in ceiling.witness]) > 1e-3
 
 
+@seeds
+@pytest.mark.parametrize("max_side", [span.MAX_SIDE, 0])
+def test_a_ceiling_of_classes_is_informative_unless_the_rows_are_independent(
+    seed, max_side, monkeypatch
+):
+    monkeypatch.setattr(span, "MAX_SIDE", max_side)
+    _, rows, n_train, design = random_split(seed, 8)
+    task = task_of(rows, rows[:, 0] % 2, n_train)
+    assert cj.ceiling(task).informative == (rank(design) < 8)
+
+
 def test_chance_is_the_mean_ceiling_over_shuffles():
     rng, rows, n_train, design = random_split(0)
     y = rng.exponential(size=len(rows))

@@ -85,7 +85,9 @@ def _for_numbers(task: Task, rows: Rows, design: Design, rng: np.random.Generato
     counts = np.bincount(design.line)
     span = Span(sparse.csr_array(sparse.diags_array(np.sqrt(counts)) @ design.matrix))
     if not varies(rows.y):
-        return Ceiling("r2", additive=True, informative=span.can_factor and span.rank < len(rows))
+        return Ceiling(
+            "r2", additive=True, informative=len(counts) < len(rows) or not span.fits_anything()
+        )
     y = (rows.y - rows.y.mean()) / rows.y.std()
 
     def unexplained(values: FloatArray) -> tuple[float, float]:
@@ -177,9 +179,7 @@ def _for_classes(task: Task, rows: Rows, design: Design, rng: np.random.Generato
     while len(shuffled) < max(1, min(_SHUFFLES, 20_000 // len(rows))) and budget.programs > 100:
         mixed = counts(rng.permutation(labels))
         shuffled.append(least_errors(design.matrix, mixed, codes, budget).at_least)
-    span = Span(design.matrix)
-    # Past the limit for a rank, any error on any labelling shows that the rows are not all free.
-    free = span.rank == len(rows) if span.can_factor else not (errors.at_least or any(shuffled))
+    free = len(codes) == len(rows) and not errors.at_least and Span(design.matrix).fits_anything()
     cases = [
         np.argmax((design.line == line) & (labels == label)) for line, label in errors.conflict
     ]

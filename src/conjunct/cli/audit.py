@@ -51,7 +51,7 @@ def command(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Forecast how a model will generalize on a split, and say why it fails."""
+    """Forecast generalization on a split, and say why it fails."""
     import json
 
     from conjunct._core.results import plain

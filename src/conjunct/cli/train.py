@@ -87,7 +87,7 @@ def command(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Train real networks on a task, and set them beside the forecast and the ceiling."""
+    """Train real networks, and set them beside the forecast."""
     net = network.settings()
     check_outputs(output, inputs=task.inputs)
     loaded = task.load()

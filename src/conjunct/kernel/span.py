@@ -62,6 +62,18 @@ class Span:
         """The rank of Z."""
         return self.design.shape[0] - len(self.core_rows) + self._factor.rank
 
+    def fits_anything(self) -> bool:
+        """Whether Z's rows are independent, or so nearly that iterations cannot tell."""
+        if self.can_factor:
+            return bool(self.rank == self.design.shape[0])
+        if self._core.shape[0] > self._core.shape[1]:
+            return False
+        generic = np.random.default_rng(0).standard_normal((self.design.shape[0], 1))
+        try:
+            return bool(np.abs(self.residuals(generic)).max() < 1e-6)
+        except LimitError:
+            return True
+
     def solve(self, y: FloatArray) -> FloatArray:
         """Coefficients w with least ‖Z w − y‖, for y of shape (n_rows, n_outputs)."""
         w = np.zeros((self.design.shape[1], y.shape[1]))

@@ -88,7 +88,12 @@ def _ceiling(ceiling: Ceiling) -> str:
 
 def _scores(forecast: Forecast) -> str:
     if forecast.value is None:
-        return "made for every test row, but there are too few distinct targets to score it"
+        why = (
+            "they have no targets"
+            if not forecast.task.test.has_target.any()
+            else "their targets do not vary"
+        )
+        return f"made for every test row, but not scored: {why}"
     if forecast.metric == "accuracy":
         return f"accuracy {number(forecast.accuracy)}, least margin {number(forecast.min_margin)}"
     offset = forecast.offset or 0.0

@@ -6,7 +6,7 @@ from conjunct.cli.probe.geometry import command as geometry_command
 from conjunct.cli.probe.responses import command as responses_command
 
 command = typer.Typer(
-    help="Put your own activations, recordings or responses through the same analysis.",
+    help="Analyse your own activations, recordings or responses.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

@@ -40,7 +40,7 @@ def command(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Measure how conjunctive a code is: each term's similarity and salience, less the noise."""
+    """Measure how conjunctive a code is, less the noise."""
     from conjunct.analysis.probe_geometry import probe_geometry
     from conjunct.io.geometries import write_geometry
     from conjunct.report.probe_text import clipping_note, geometry_text

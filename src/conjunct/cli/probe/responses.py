@@ -30,7 +30,7 @@ def command(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Test whether responses are sums over seen conjunctions, and find the geometry behind them."""
+    """Test whether responses are sums over seen conjunctions."""
     from conjunct.analysis.probe_responses import probe_responses
     from conjunct.io.tables.write import write_table
     from conjunct.report.probe_text import responses_text

@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import conjunct as cj
 from conjunct.kernel import dense
+from conjunct.kernel.fast import FastSystem
 
 
 @parametrize_with_checks([cj.KernelRegressor(), cj.KernelClassifier()])
@@ -54,6 +55,26 @@ def test_many_components_take_the_dense_path():
     assert decision == pytest.approx(svm.decision_function(across), abs=1e-5)
     with pytest.raises(cj.LimitError, match="too many"):
         model.coefficients()
+
+
+@pytest.mark.parametrize(
+    "salience", [[0, 1, 0, 0, 0, 0.5], [0.3, 1, 0.1, 0, 0, 0.5], [0, 1, 1, 1, 1, 1]]
+)
+def test_the_fast_path_agrees_where_small_terms_are_summed_in_pairs(salience):
+    rng, geometry = np.random.default_rng(0), cj.Geometry.from_saliences(salience)
+    rows = rng.integers([3, 4, 5, 6, 7], size=(1500, 5))
+    y = rng.standard_normal(len(rows))
+    fast, plain = (
+        cj.KernelRegressor(geometry, alpha=0.1, intercept=not salience[0], solver=solver).fit(
+            rows, y
+        )
+        for solver in ("fast", "dense")
+    )
+    kernel, training = plain.fit_.model.kernel, plain.fit_.model.rows
+    system = FastSystem.of(kernel, training.codes, training.index, intercept=False)
+    matrix = kernel.matrix(training.codes, training.codes) - kernel.memory * np.eye(len(training))
+    assert system.apply(y[: len(training)]) == pytest.approx(matrix @ y[: len(training)])
+    assert fast.predict(rows) == pytest.approx(plain.predict(rows), abs=1e-8)
 
 
 def test_many_rows_of_classes_need_no_dense_matrix(monkeypatch):

@@ -98,7 +98,7 @@ class FastSystem:
         starts = [None] * y.shape[1] if start is None else start.T
         # At first the preconditioner may cost no more a step than K·v does. If that is too weak,
         # the kernel is near singular, and a large one pays for itself.
-        cheap = max(200, 0.5 * self.design.ids.size**0.5)
+        cheap = max(200, 0.5 * (len(self.design.ids) * len(y)) ** 0.5)
         for max_side, steps in ((cheap, _MAX_STEPS // 5), (_MAX_COARSE, _MAX_STEPS)):
             with contextlib.suppress(ConvergenceError, linalg.LinAlgError):
                 inverse = _Preconditioner(self.design, diagonal, max_side, intercept=self.intercept)

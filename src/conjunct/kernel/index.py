@@ -26,6 +26,7 @@ class ConjunctionIndex:
     def __init__(self, codes: IntArray, terms: Sequence[int]) -> None:
         check_size(len(codes), len(terms))
         self.terms = list(terms)
+        codes = np.asfortranarray(codes)
         self._n_items = codes.max(axis=0, initial=0).astype(np.int64) + 1
         self._numberings: dict[int, KeyNumbers] = {}
         self.ids = self.locate(codes)
@@ -33,7 +34,8 @@ class ConjunctionIndex:
 
     def locate(self, codes: IntArray) -> IntArray:
         """``ids`` for any rows, with -1 for a conjunction that the indexed rows do not have."""
-        columns = np.ascontiguousarray(np.where(codes < self._n_items, codes, -1).T)
+        columns = np.array(codes.T, order="C")
+        columns[columns >= self._n_items[:, None]] = -1
         unknown_items = bool((columns < 0).any())
         found: dict[int, IntArray] = {0: np.zeros(len(codes), dtype=np.int32)}
         ids = np.empty((len(self.terms), len(codes)), dtype=np.int32)
@@ -45,9 +47,9 @@ class ConjunctionIndex:
             last = mask.bit_length() - 1
             rest = mask ^ (1 << last)
             keys = ids_on(rest) * self._n_items[last] + columns[last]
-            np.maximum(keys, -1, out=keys)
             if unknown_items:
                 keys[columns[last] < 0] = -1
+            np.maximum(keys, -1, out=keys)
             if mask not in self._numberings:  # The first rows to be located are those indexed.
                 n_rest = len(self._numberings[rest].keys) if rest else 1
                 self._numberings[mask] = KeyNumbers(keys, n_rest * int(self._n_items[last]))

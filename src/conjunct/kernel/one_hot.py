@@ -12,6 +12,8 @@ from conjunct._core.compile import compiled
 from conjunct._core.types import FloatArray, IntArray
 from conjunct.kernel.index import ConjunctionIndex
 
+_MAX_PAIRS = 4096
+
 # Both loops take four terms a pass: their updates are independent, so the processor overlaps them.
 
 
@@ -44,24 +46,31 @@ def _spread(leaves: IntArray, links: IntArray, totals: FloatArray, values: Float
             values[row] += totals[leaves[t, row]]
 
 
+def _links(start: int, targets: IntArray) -> IntArray:
+    """The columns from ``start`` on, over those that they are added to."""
+    return np.array([start + np.arange(len(targets)), targets], np.uint32)
+
+
 @dataclass(frozen=True, eq=False)
 class OneHot:
     """Z for some terms, those with the fewest conjunctions first.
 
     Attributes:
-        ids: Shape (n_terms, n_rows). Each row's conjunction, counted within its term.
+        ids: For each term, each row's conjunction, counted within the term.
         offsets: Where each term's columns start, then the number of columns.
         salience: That of each column's term.
-        leaves: Shape (n_largest_terms, n_rows). The columns that rows are added to directly.
+        leaves: Shape (n_leaves, n_rows). The columns that rows are added to directly.
         links: Shape (2, n_links). Columns, the finer first, over the ones they are added to.
+        width: The number of columns, with those of the tables of pairs that follow Z's own.
     """
 
     masks: list[int]
-    ids: IntArray
+    ids: list[IntArray]
     offsets: IntArray
     salience: FloatArray
     leaves: IntArray
     links: IntArray
+    width: int
 
     @classmethod
     def of(cls, index: ConjunctionIndex, used: IntArray, salience: FloatArray) -> "OneHot":
@@ -70,36 +79,62 @@ class OneHot:
         used = used[order]
         offsets = np.concatenate([[0], np.cumsum(index.sizes[used])])
         by_column = np.repeat(salience[order], index.sizes[used])
-        return cls._linked([index.terms[t] for t in used], index.ids[used], offsets, by_column)
+        return cls._linked(
+            [index.terms[t] for t in used],
+            [index.ids[t] for t in used],
+            offsets,
+            by_column,
+            index.ids.shape[1],
+        )
 
     @classmethod
     def _linked(
-        cls, masks: list[int], ids: IntArray, offsets: IntArray, salience: FloatArray
+        cls,
+        masks: list[int],
+        ids: list[IntArray],
+        offsets: IntArray,
+        salience: FloatArray,
+        n_rows: int,
     ) -> "OneHot":
-        # Unsigned columns spare the compiled loops a check for negative indices.
-        leaves, links = [np.zeros((0, ids.shape[1]), np.uint32)], [np.zeros((2, 0), np.uint32)]
-        bits = np.array(masks, dtype=np.int64)
+        largest, links = [], []
+        bits, sizes = np.array(masks, dtype=np.int64), np.diff(offsets).tolist()
         for t in reversed(range(len(masks))):
             finer = t + 1 + np.flatnonzero(bits[t + 1 :] & masks[t] == masks[t])
-            columns = ids[t].view(np.uint32) + np.uint32(offsets[t])
-            if not len(finer):
-                leaves.append(columns)
+            if len(finer):
+                coarser = np.zeros(sizes[finer[0]], np.int32)  # A column with no row adds zeros.
+                coarser[ids[finer[0]]] = ids[t]
+                links.append(_links(offsets[finer[0]], offsets[t] + coarser))
+            else:
+                largest.append(t)
+        # In sorted rows a small term's conjunction seldom changes, and each addition would wait
+        # for the last. So two such terms are summed in one table of their pairs.
+        leaves, width = [], int(offsets[-1])
+        while largest:
+            s = largest.pop()
+            if not largest or sizes[s] * sizes[largest[0]] > min(_MAX_PAIRS, n_rows // 8):
+                leaves.append(ids[s] + np.int32(offsets[s]))
                 continue
-            own = np.arange(offsets[finer[0]], offsets[finer[0] + 1], dtype=np.uint32)
-            coarser = np.full_like(own, offsets[t])  # A column with no row adds only zeros.
-            coarser[ids[finer[0]]] = columns
-            links.append(np.stack([own, coarser]))
-        return cls(masks, ids, offsets, salience, np.vstack(leaves), np.hstack(links))
+            t = largest.pop(0)
+            first, second = np.divmod(np.arange(sizes[s] * sizes[t]), sizes[t])
+            links[:0] = _links(width, offsets[s] + first), _links(width, offsets[t] + second)
+            leaves.append(ids[s] * np.int32(sizes[t]) + ids[t] + np.int32(width))
+            width += len(first)
+        # Unsigned columns spare the compiled loops a check for negative indices.
+        columns = np.array(leaves, np.int32).reshape(len(leaves), n_rows).view(np.uint32)
+        joined = np.hstack([np.zeros((2, 0), np.uint32), *links])
+        return cls(masks, ids, offsets, salience, columns, joined, width)
 
     def gather(self, values: FloatArray) -> FloatArray:
         """Zᵀ v: the sum of ``values`` over each conjunction's rows."""
-        sums = np.zeros(len(self.salience))
+        sums = np.zeros(self.width)
         _gather(self.leaves, self.links, np.ascontiguousarray(values), sums)
-        return sums
+        return sums[: len(self.salience)]
 
     def spread(self, coefficients: FloatArray, onto: FloatArray | None = None) -> FloatArray:
         """Z w: each row's sum of ``coefficients``, added to ``onto``. Both are overwritten."""
-        values = np.zeros(self.ids.shape[1]) if onto is None else onto
+        values = np.zeros(self.leaves.shape[1]) if onto is None else onto
+        if self.width > len(coefficients):
+            coefficients = np.append(coefficients, np.zeros(self.width - len(coefficients)))
         _spread(self.leaves, self.links, coefficients, values)
         return values
 
@@ -111,13 +146,17 @@ class OneHot:
 
     def take(self, rows: IntArray) -> "OneHot":
         """The same columns, on some of the rows."""
-        return replace(self, ids=self.ids.take(rows, axis=1), leaves=self.leaves.take(rows, axis=1))
+        return replace(
+            self, ids=[ids[rows] for ids in self.ids], leaves=self.leaves.take(rows, axis=1)
+        )
 
     def head(self, n_terms: int) -> "OneHot":
         """The first terms alone."""
         offsets = self.offsets[: n_terms + 1]
         salience = self.salience[: offsets[-1]]
-        return self._linked(self.masks[:n_terms], self.ids[:n_terms], offsets, salience)
+        return self._linked(
+            self.masks[:n_terms], self.ids[:n_terms], offsets, salience, self.leaves.shape[1]
+        )
 
     def gram(self, weights: FloatArray) -> FloatArray:
         """The lower triangle of Zᵀ diag(weights) Z."""

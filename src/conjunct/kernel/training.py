@@ -49,7 +49,7 @@ class TrainingSet:
         counts = np.bincount(group).astype(float)
         means = group_sums(group, y, len(first)) / counts[:, None]
         scatter = group_sums(group, (y - means[group]) ** 2, len(first)).sum(axis=1)
-        return cls(components, items, codes[first], means, counts, scatter)
+        return cls(components, items, codes.take(first, axis=0), means, counts, scatter)
 
     @classmethod
     def of(cls, task: Task, rows: Rows | None = None) -> "TrainingSet":

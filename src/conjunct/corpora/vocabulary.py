@@ -17,7 +17,8 @@ _OVERWHELMINGLY = 100
 
 def spelling(text: str, *, lowercase: bool) -> str:
     """The one way that a word is written: composed accents, and single spaces within it only."""
-    word = unicodedata.normalize("NFC", " ".join(text.split()))
+    plain = text.isascii() and text.isalnum()
+    word = text if plain else unicodedata.normalize("NFC", " ".join(text.split()))
     return word.lower() if lowercase else word
 
 

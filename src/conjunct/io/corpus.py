@@ -127,7 +127,16 @@ def corpus_files(
         if others := sorted(file.name for file in set(found) - set(chosen)):
             notes.append(f"left out of {path}: {quoted(others, 3)}. Name a file to have it read.")
         files += chosen
-    return list({file.resolve(): file for file in files}.values()), notes
+    return list({_identity(file): file for file in files}.values()), notes
+
+
+def _identity(file: Path) -> object:
+    """What two names of one file share. A missing file is reported when it is opened."""
+    try:
+        status = file.stat()
+    except OSError:
+        return file
+    return (status.st_dev, status.st_ino) if status.st_ino else file.resolve()
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

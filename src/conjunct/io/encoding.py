@@ -124,12 +124,12 @@ def _seekable(path: PathLike, stack: ExitStack) -> IO[bytes]:
     """Open the file. A pipe is copied to a scratch file, since detection reads it twice."""
     if os.fspath(path) == STANDARD_INPUT:
         source: IO[bytes] = sys.stdin.buffer
-    elif Path(path).is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
     else:
         try:
             source = stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
         except OSError as error:
+            if Path(path).is_dir():
+                raise InputError(f"{path} is a folder. Name a file.") from error
             raise InputError(f"cannot read {path}: {error.strerror}.") from error
         if source.seekable():
             return source

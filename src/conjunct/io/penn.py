@@ -24,9 +24,10 @@ _ENOUGH_TO_DOUBT = 30
 def parse_brackets(pieces: Iterable[bytes], *, labelled: bool | None) -> Iterator[Parse]:
     """Parse bracketed UTF-8 text. With ``labelled=None``, the first trees decide that."""
     for forest in scan_brackets(pieces):
+        openers = _openers(forest)
         if labelled is None and forest.texts:
-            labelled = _is_labelled(forest)
-        yield _labelled_parse(forest) if labelled else _plain_parse(forest)
+            labelled = _is_labelled(forest, openers)
+        yield _labelled_parse(forest, openers) if labelled else _plain_parse(forest)
 
 
 def _openers(forest: Forest) -> IntArray:
@@ -35,15 +36,19 @@ def _openers(forest: Forest) -> IntArray:
     return np.flatnonzero(follows & (forest.atoms[1:] >= 0))
 
 
-def _is_labelled(forest: Forest) -> bool:
+def _is_labelled(forest: Forest, openers: IntArray) -> bool:
     """Whether brackets open with labels: ``(NN pepper)`` does, ``(preserve pepper)`` does not."""
-    openers, size = _openers(forest), len(forest.parents)
+    size = len(forest.parents)
     inner = (forest.atoms < 0) & (forest.parents >= 0)
     atoms = np.bincount(forest.parents[forest.atoms >= 0], minlength=size)
     # Only a root that wraps other brackets may go without a label.
     needs_label = inner | (atoms > 0)
     if np.count_nonzero(needs_label[openers]) < 0.99 * np.count_nonzero(needs_label):
         return False
+    first = [forest.texts[atom] for atom in forest.atoms[openers[:_ENOUGH_TO_DOUBT] + 1].tolist()]
+    familiar = any(tag_position(text) or text in ("ROOT", "TOP", "S", "NP", "VP") for text in first)
+    if familiar and all(map(_CAPITALS.fullmatch, first)):
+        return True
     counts = np.bincount(forest.atoms[openers + 1])
     used = np.flatnonzero(counts)
     uses = dict(
@@ -52,7 +57,6 @@ def _is_labelled(forest: Forest) -> bool:
     capitals = sum(uses[text] for text in filter(_CAPITALS.fullmatch, uses))
     brackets = np.bincount(forest.parents[inner], minlength=size)[openers]
     # Words may be in capitals too, as in (A1 (V1 T1)), but then no bracket branches under one.
-    familiar = any(tag_position(text) or text in ("ROOT", "TOP", "S", "NP", "VP") for text in uses)
     if capitals > 0.9 * len(openers) and (familiar or (brackets > 1).any()):
         return True
     if (atoms[openers] != np.where(brackets, 1, 2)).any() or not (brackets > 1).any():
@@ -73,9 +77,8 @@ def _plain_parse(forest: Forest) -> Parse:
     return _parse(forest, leaves, np.full(len(leaves), UNTAGGED, np.uint8), roles)
 
 
-def _labelled_parse(forest: Forest) -> Parse:
+def _labelled_parse(forest: Forest, openers: IntArray) -> Parse:
     parents, size = forest.parents, len(forest.parents)
-    openers = _openers(forest)
     labels = forest.atoms[openers + 1]
     distinct = np.flatnonzero(np.bincount(labels))
     meanings = np.zeros(len(forest.texts), _MEANING)

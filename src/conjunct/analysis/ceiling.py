@@ -90,25 +90,27 @@ def _for_numbers(task: Task, rows: Rows, design: Design, rng: np.random.Generato
         )
     y = (rows.y - rows.y.mean()) / rows.y.std()
 
-    def unexplained(values: FloatArray) -> tuple[float, float]:
-        """The shares of variance within lines, and left between them by the best fit."""
+    def by_line(values: FloatArray) -> tuple[FloatArray, float]:
+        """Each line's mean, and the variance within lines."""
         means = np.bincount(design.line, values) / counts
+        return means, float(np.mean((values - means[design.line]) ** 2))
+
+    def unexplained(values: FloatArray) -> float:
+        """The share of variance within lines, or left between them by the best fit."""
+        means, within = by_line(values)
         between = span.residuals((means * np.sqrt(counts))[:, None])
-        return float(np.mean((values - means[design.line]) ** 2)), float(
-            np.sum(between**2) / len(y)
-        )
+        return within + float(np.sum(between**2) / len(y))
 
     noise, noise_freedom = _replicate_noise(task)
     noise_ceiling = max(0.0, 1 - noise / float(rows.y.var())) if noise_freedom else None
-    means = np.bincount(design.line, rows.y) / counts
     try:
-        left = sum(unexplained(y))
+        left = unexplained(y)
         if span.can_factor:  # The mean over all shuffles, since the constant is in the span.
             chance = (span.rank - 1) / (len(y) - 1)
         else:
-            chance = 1 - sum(unexplained(rng.permutation(y)))
+            chance = 1 - unexplained(rng.permutation(y))
     except LimitError as error:
-        within = float(np.mean((rows.y - means[design.line]) ** 2) / rows.y.var())
+        within = by_line(rows.y)[1] / float(rows.y.var())
         alike = within > _NO_RESIDUAL
         additive = False if alike else None
         return Ceiling(

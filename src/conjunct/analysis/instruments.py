@@ -1,5 +1,6 @@
 """The second paper's test: which instrument does a model infer for each of 96 phrases?"""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
@@ -7,10 +8,9 @@ import pandas as pd
 
 from conjunct._core.ranking import Ranker
 from conjunct._core.results import Result
+from conjunct._core.types import FloatArray
+from conjunct.analysis.scores import TIE
 from conjunct.corpora.language import INSTRUMENTS, PHRASES, Phrase
-
-# Scores that are equal in exact arithmetic differ in their last digits, by the order of a sum.
-_TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,18 @@ def score_instruments(ranker: Ranker) -> InstrumentScores:
     )
 
 
-def _judge(ranker: Ranker, phrase: Phrase) -> dict[str, object]:
-    scores = np.asarray(ranker.log_scores((phrase.verb, phrase.theme), INSTRUMENTS), float)
-    order = np.argsort(-scores, kind="stable")
+def strictly_ranked(phrase: Phrase, words: Sequence[str], scores: FloatArray) -> bool:
+    """Table 3's rule: the instrument strictly first, and any runner-up strictly second."""
+    order = np.argsort(-scores)
     wanted = [word for word in (phrase.instrument, phrase.runner_up) if word]
-    right = all(
-        INSTRUMENTS[order[rank]] == word and scores[order[rank]] > scores[order[rank + 1]] + _TIE
+    return all(
+        words[order[rank]] == word and scores[order[rank]] > scores[order[rank + 1]] + TIE
         for rank, word in enumerate(wanted)
     )
-    return {"first": INSTRUMENTS[order[0]], "second": INSTRUMENTS[order[1]], "right": right}
+
+
+def _judge(ranker: Ranker, phrase: Phrase) -> dict[str, object]:
+    scores = np.asarray(ranker.log_scores((phrase.verb, phrase.theme), INSTRUMENTS), float)
+    first, second = np.argsort(-scores, kind="stable")[:2]
+    right = strictly_ranked(phrase, INSTRUMENTS, scores)
+    return {"first": INSTRUMENTS[first], "second": INSTRUMENTS[second], "right": right}

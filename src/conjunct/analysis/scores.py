@@ -12,7 +12,7 @@ from conjunct._core.types import BoolArray, FloatArray
 from conjunct.tasks.task import Task
 
 TIE = 1e-9
-"""Decision values this close are tied."""
+"""Values this close are tied: the order of a sum changes its last digits."""
 
 METRIC_NAMES = {"r2": "R²", "accuracy": "accuracy"}
 KEYS = {"r2": ("r2", "spearman", "slope", "offset"), "accuracy": ("accuracy", "min_margin")}

@@ -6,7 +6,8 @@ import numpy as np
 
 from conjunct.analysis.ceiling import ceiling
 from conjunct.analysis.forecast import Forecast, forecast
-from conjunct.analysis.scores import TIE, class_values
+from conjunct.analysis.instruments import strictly_ranked
+from conjunct.analysis.scores import class_values
 from conjunct.corpora.language import PHRASES
 from conjunct.papers.experiment import Claim, Experiment, Plate, Tables
 from conjunct.papers.taxonomy import ceiling_bars
@@ -35,22 +36,20 @@ def measure(name: str, bare_phrases: bool, readout: str) -> dict[str, object]:
         "ceiling": bound.value,
         "forecast": result.accuracy,
         "lead": result.min_margin,
-        "strictly_ranked": _strictly_ranked(result),
+        "strictly_ranked": _share_right(result),
     }
     return {"tasks": [row]}
 
 
-def _strictly_ranked(result: Forecast) -> float:
-    """Table 3's score: the instrument strictly first, and any runner-up strictly second."""
+def _share_right(result: Forecast) -> float:
+    """The share of test phrases that the forecast gets right by Table 3's rule."""
     task = result.task
     phrases = {(phrase.verb, phrase.theme): phrase for phrase in PHRASES}
     pairs = task.combinations(task.test.codes).itertuples(index=False, name=None)
-    right = []
-    for pair, values in zip(pairs, class_values(task, result.outputs), strict=True):
-        wanted = [word for word in (phrases[pair].instrument, phrases[pair].runner_up) if word]
-        order = np.argsort(-values)[: len(wanted) + 1]
-        first = [(task.classes or ())[position] for position in order[:-1]]
-        right.append(first == wanted and (np.diff(values[order]) < -TIE).all())
+    right = [
+        strictly_ranked(phrases[pair], task.classes or (), values)
+        for pair, values in zip(pairs, class_values(task, result.outputs), strict=True)
+    ]
     return float(np.mean(right))
 
 

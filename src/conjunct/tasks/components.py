@@ -13,6 +13,7 @@ from conjunct._core.errors import InputError, hint, quoted
 from conjunct._core.grouping import distinct
 from conjunct._core.types import IntArray
 from conjunct.tasks.columns import (
+    as_text,
     counted,
     encode,
     factorize,
@@ -83,6 +84,14 @@ def find_component(names: Sequence[str], name: str) -> str:
     if not found:
         raise InputError(f"{name!r} is not a component. {hint(name, names)}")
     return found[0]
+
+
+def item_code(component: str, items: Sequence[str], value: object) -> int:
+    """A value's position among a component's items, or an error with the nearest item."""
+    item = as_text(value)
+    if item not in items:
+        raise InputError(f"{component!r} has no item {item!r}. {hint(item, items)}")
+    return items.index(item)
 
 
 def symmetric_pair(names: Sequence[str], symmetric: Sequence[str]) -> tuple[str, str]:

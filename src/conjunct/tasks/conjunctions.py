@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from conjunct._core.errors import InputError, hint, quoted
+from conjunct._core.errors import InputError, quoted
 from conjunct._core.types import IntArray
-from conjunct.tasks.columns import as_text
-from conjunct.tasks.components import find_component
+from conjunct.tasks.components import find_component, item_code
 from conjunct.tasks.task import Task
 
 
@@ -16,11 +15,8 @@ def conjunction_codes(task: Task, conjunction: Mapping[str, object]) -> dict[int
     codes = {}
     for component, value in conjunction.items():
         component = find_component(task.components, component)
-        position, item = task.components.index(component), as_text(value)
-        items = task.items[position]
-        if item not in items:
-            raise InputError(f"{component!r} has no item {item!r}. {hint(item, items)}")
-        codes[position] = items.index(item)
+        position = task.components.index(component)
+        codes[position] = item_code(component, task.items[position], value)
     return codes
 
 

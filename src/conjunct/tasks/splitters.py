@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from conjunct._core.errors import InputError, hint, quoted
+from conjunct._core.errors import InputError, quoted
 from conjunct._core.grouping import distinct
 from conjunct._core.types import BoolArray, FloatArray, IntArray
-from conjunct.tasks.columns import as_frame, as_text
+from conjunct.tasks.columns import as_frame
 from conjunct.tasks.components import (
     component_columns,
     find_component,
+    item_code,
     read_components,
     symmetric_pair,
 )
@@ -34,10 +35,7 @@ class _Coded:
 
     def code(self, position: int, item: object) -> int:
         """The code of one of a component's items."""
-        text, items = as_text(item), self.items[position]
-        if text not in items:
-            raise InputError(f"{self.names[position]!r} has no item {text!r}. {hint(text, items)}")
-        return items.index(text)
+        return item_code(self.names[position], self.items[position], item)
 
     def holds(self, hold: Mapping[str, Any]) -> BoolArray:
         """Whether a held item is there, shape (n_held_components, n_views, n_rows)."""
@@ -219,11 +217,11 @@ class ItemSplit(_Holding):
 
 def _earliest(moments: FloatArray, fraction: float) -> BoolArray:
     """The rows that have joined the test by the moment when its share is nearest ``fraction``."""
-    distinct, counts = np.unique(moments, return_counts=True)
+    times, counts = np.unique(moments, return_counts=True)
     shares = np.cumsum(counts)[:-1] / len(moments)
     if not shares.size:
         return np.zeros(len(moments), bool)
-    return np.asarray(moments <= distinct[np.abs(shares - fraction).argmin()])
+    return np.asarray(moments <= times[np.abs(shares - fraction).argmin()])
 
 
 SCHEMES: dict[str, type[Splitter]] = {
